@@ -14,6 +14,8 @@ CLEANFILES =
 PHONY_TARGETS =
 
 include include/local.mk
+include src/cpp/local.mk
+include examples/local.mk
 include tests/local.mk
 include tests/real/local.mk
 include bench/local.mk
