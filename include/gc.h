@@ -1,0 +1,2 @@
+/* <gc.h> is another name for <gc/gc.h>. */
+#include "gc/gc.h"

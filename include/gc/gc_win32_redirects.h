@@ -1,0 +1,55 @@
+/* The collector's versions of the Windows thread functions, and macros that send a program's calls
+ * to them. gc.h includes this under GC_THREADS. A program may define:
+ *   GC_NO_THREAD_REDIRECTS     to have the functions without the macros
+ *   GC_NO_THREAD_DECLS         to have the macros without the functions or the system's headers
+ *   GC_DONT_INCLUDE_WINDOWS_H  to do without <windows.h>, whose types are spelled out here */
+#ifndef GC_WIN32_REDIRECTS_H
+#define GC_WIN32_REDIRECTS_H
+
+#include "gc_config_macros.h"
+
+#if defined(GC_WIN32_THREADS) && !defined(GC_NO_THREAD_DECLS) && !defined(GC_DONT_INCL_WINDOWS_H)
+#  include <process.h>
+#  include <stdint.h>
+#  ifndef GC_DONT_INCLUDE_WINDOWS_H
+#    include <windows.h>
+#  endif
+
+GC_BEGIN_DECLS
+
+struct _SECURITY_ATTRIBUTES;
+typedef uintptr_t GC_uintptr_t;
+
+/* CreateThread, for a thread that is registered. Its argument is a root until it runs. */
+GC_API void *GC_CreateThread(struct _SECURITY_ATTRIBUTES *security, size_t stack_size,
+                             unsigned long (*start)(void *), void *argument, unsigned long flags,
+                             unsigned long *thread_id);
+
+/* Unregisters this thread, then calls ExitThread. */
+GC_API void GC_ExitThread(unsigned long code) GC_ATTR_NORETURN;
+
+/* _beginthreadex, for a thread that is registered. Its argument is a root until it runs. */
+GC_API GC_uintptr_t GC_beginthreadex(void *security, unsigned stack_size, unsigned (*start)(void *),
+                                     void *argument, unsigned flags, unsigned *thread_id);
+
+/* Unregisters this thread, then calls _endthreadex. */
+GC_API void GC_endthreadex(unsigned code);
+
+/* Asks libgc to find threads that were started in other ways. Gleaner always does. */
+GC_API void GC_use_threads_discovery(void);
+#  define GC_use_DllMain GC_use_threads_discovery
+
+GC_END_DECLS
+
+#endif
+
+#if defined(GC_WIN32_THREADS) && !defined(GC_BUILD) && !defined(GC_NO_THREAD_REDIRECTS)
+#  define CreateThread GC_CreateThread
+#  define ExitThread GC_ExitThread
+#  undef _beginthreadex
+#  define _beginthreadex GC_beginthreadex
+#  undef _endthreadex
+#  define _endthreadex GC_endthreadex
+#endif
+
+#endif
