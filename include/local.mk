@@ -1,10 +1,12 @@
 # The public headers. They install without the leading include/.
-include_HEADERS += include/gc.h
+include_HEADERS += include/gc.h include/gc_cpp.h
 
 gcincludedir = $(includedir)/gc
 gcinclude_HEADERS = \
     include/gc/gc.h \
+    include/gc/gc_allocator.h \
     include/gc/gc_config_macros.h \
+    include/gc/gc_cpp.h \
     include/gc/gc_disclaim.h \
     include/gc/gc_gcj.h \
     include/gc/gc_inline.h \
@@ -24,6 +26,7 @@ gcparts_HEADERS = \
     include/gc/parts/debugging.h \
     include/gc/parts/errors.h \
     include/gc/parts/finalization.h \
+    include/gc/parts/global_new.h \
     include/gc/parts/macros.h \
     include/gc/parts/roots.h \
     include/gc/parts/startup.h \

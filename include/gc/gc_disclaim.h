@@ -7,8 +7,7 @@
 
 GC_BEGIN_DECLS
 
-/* Told of an object that is about to be reclaimed. Returns nonzero to keep it for one more cycle.
- */
+/* Told of an object that is about to be reclaimed. Nonzero keeps it for one more cycle. */
 typedef int (*GC_disclaim_proc)(void *object);
 
 /* Gives a kind its procedure, which GC_free bypasses. If `mark_from_all` is nonzero, what a dead

@@ -12,13 +12,13 @@ GC_BEGIN_DECLS
 GC_API void GC_init_gcj_malloc(int index, void *procedure);
 
 /* A zeroed object with `type` in its first word. */
-GC_API void *GC_gcj_malloc(size_t size, void *type) GC_ALLOCATES(1);
+GC_API void *GC_gcj_malloc(size_t size, void *type) GC_ATTR_ALLOC_SIZE(1);
 
 /* The same, with a promise to keep a pointer near its start. */
-GC_API void *GC_gcj_malloc_ignore_off_page(size_t size, void *type) GC_ALLOCATES(1);
+GC_API void *GC_gcj_malloc_ignore_off_page(size_t size, void *type) GC_ATTR_ALLOC_SIZE(1);
 
 /* The same, for debugging: the procedure marks it, whatever its descriptor says. */
-GC_API void *GC_debug_gcj_malloc(size_t size, void *type, GC_EXTRA_PARAMS) GC_ALLOCATES(1);
+GC_API void *GC_debug_gcj_malloc(size_t size, void *type, GC_EXTRA_PARAMS) GC_ATTR_ALLOC_SIZE(1);
 
 /* The kinds of the plain objects and of the debugging ones. */
 GC_API int GC_gcj_kind;

@@ -126,8 +126,7 @@ typedef void (*GC_start_callback_proc)(void);
 GC_API void GC_set_start_callback(GC_start_callback_proc callback);
 GC_API GC_start_callback_proc GC_get_start_callback(void);
 
-/* Runs with the world stopped, to push more roots. It should also call the hook that it replaced.
- */
+/* Runs with the world stopped, to push more roots. It should call the hook that it replaced. */
 typedef void (*GC_push_other_roots_proc)(void);
 GC_API void GC_set_push_other_roots(GC_push_other_roots_proc hook);
 GC_API GC_push_other_roots_proc GC_get_push_other_roots(void);

@@ -40,7 +40,7 @@ GC_API char *GC_strdup(const char *string) GC_ATTR_MALLOC;
 GC_API char *GC_strndup(const char *string, size_t limit) GC_ATTR_MALLOC GC_ATTR_NONNULL(1);
 
 /* Several ordinary objects of one size, as a list that is linked through their first words. */
-GC_API void *GC_malloc_many(size_t size) GC_ATTR_MALLOC;
+GC_API void *GC_malloc_many(size_t size);
 #define GC_NEXT(object) (*(void **)(object))
 
 /* Resizes an object and keeps its kind. If it moves, the old one is freed; if memory runs out, the
@@ -63,7 +63,7 @@ GC_API int GC_is_heap_ptr(const void *address);
 /* Keeps an object reachable up to this point, even if the compiler sees no later use of it. */
 GC_API void GC_noop1(GC_word value);
 #ifdef __GNUC__
-#  define GC_reachable_here(pointer) __asm__ __volatile__("" : : "g"(pointer) : "memory")
+#  define GC_reachable_here(pointer) __asm__ __volatile__("" : : "r"(pointer) : "memory")
 #else
 #  define GC_reachable_here(pointer) GC_noop1((GC_word)(pointer))
 #endif

@@ -26,8 +26,7 @@ GC_API void *GC_debug_malloc_stubborn(size_t size, GC_EXTRA_PARAMS) GC_ATTR_DEPR
 GC_API void *GC_debug_realloc(void *object, size_t size, GC_EXTRA_PARAMS) GC_ATTR_ALLOC_SIZE(2);
 GC_API char *GC_debug_strdup(const char *string, GC_EXTRA_PARAMS) GC_ATTR_MALLOC;
 GC_API char *GC_debug_strndup(const char *string, size_t limit, GC_EXTRA_PARAMS)
-GC_ATTR_MALLOC
-GC_ATTR_NONNULL(1);
+    GC_ATTR_NONNULL(1) GC_ATTR_MALLOC;
 
 /* The plain functions of the same names, for objects from those allocators. */
 GC_API void GC_debug_free(void *object);
@@ -62,8 +61,7 @@ GC_API void *GC_post_incr(void **pointer, ptrdiff_t bytes) GC_ATTR_NONNULL(1);
 /* Prints the collector's state. */
 GC_API void GC_dump(void);
 
-/* The same under a title, which may be NULL. It does not take the lock, so a debugger can call it.
- */
+/* The same under a title, which may be NULL. It takes no lock, so a debugger can call it. */
 GC_API void GC_dump_named(const char *title);
 
 /* Prints the heap's blocks. */

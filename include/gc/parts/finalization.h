@@ -71,8 +71,7 @@ typedef void (*GC_finalizer_notifier_proc)(void);
 GC_API void GC_set_finalizer_notifier(GC_finalizer_notifier_proc notifier);
 GC_API GC_finalizer_notifier_proc GC_get_finalizer_notifier(void);
 
-/* Nonzero, the default, keeps all that an object points to until its unordered finalizer has run.
- */
+/* Nonzero, the default, keeps what an object points to until its unordered finalizer has run. */
 GC_API void GC_set_java_finalization(int enable);
 GC_API int GC_get_java_finalization(void);
 

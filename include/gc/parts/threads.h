@@ -55,8 +55,7 @@ GC_API void GC_allow_register_threads(void);
  * the thread should unregister before it ends, or GC_DUPLICATE. */
 GC_API int GC_register_my_thread(const struct GC_stack_base *bottom) GC_ATTR_NONNULL(1);
 
-/* Says that this thread has finished with the heap and holds no pointer to it. Returns GC_SUCCESS.
- */
+/* Says that this thread is done with the heap and holds no pointer to it. Returns GC_SUCCESS. */
 GC_API int GC_unregister_my_thread(void);
 
 /* Whether this thread is registered. */

@@ -1,0 +1,2 @@
+/* <gc_cpp.h> is another name for <gc/gc_cpp.h>. */
+#include "gc/gc_cpp.h"
