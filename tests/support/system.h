@@ -1,0 +1,33 @@
+/* The few services on which POSIX and Windows differ, for tests that run on both. */
+#ifndef TESTS_SUPPORT_SYSTEM_H
+#define TESTS_SUPPORT_SYSTEM_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* MinGW's compiler keeps _Thread_local variables in malloc's heap, unknown to the system. */
+#ifndef HAS_NATIVE_THREAD_LOCALS
+#  ifdef _WIN32
+#    define HAS_NATIVE_THREAD_LOCALS false
+#  else
+#    define HAS_NATIVE_THREAD_LOCALS true
+#  endif
+#endif
+
+double seconds_now(void);
+void sleep_milliseconds(unsigned milliseconds);
+
+struct channel {
+    int ends[2];
+};
+
+struct channel channel_open(void);
+void channel_close(struct channel channel);
+
+/* Has the kernel do the writing: a memcpy, of at most a page, by way of a pipe. */
+void channel_copy(struct channel channel, void *to, const void *from, size_t size);
+
+/* Runs `body` in a forked child and checks that it succeeds. Does nothing without fork. */
+void run_in_child(void (*body)(void *), void *argument);
+
+#endif
