@@ -64,8 +64,10 @@ static const Value *apply(const Value *closure, const Value *argument)
 
 static const Value *look_up(const Binding *environment, int64_t distance)
 {
-    require(environment != NULL, "a variable is bound");
-    return distance == 0 ? environment->value : look_up(environment->outer, distance - 1);
+    for (; environment != NULL; environment = environment->outer)
+        if (distance-- == 0)
+            return environment->value;
+    fail("a variable is bound");
 }
 
 static const Value *evaluate(const Expression *expression, const Binding *environment)

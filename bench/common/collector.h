@@ -15,7 +15,9 @@
  */
 void start_collector(void);
 
-/* Prints the number of collections and the longest and total pause as figures. */
+void forget_pauses(void);
+
+/* Prints as figures the number of collections, the pauses, and the times to stop the world. */
 void print_pauses(void);
 
 #endif

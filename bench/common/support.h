@@ -12,12 +12,16 @@
 
 #define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 
+static inline _Noreturn void fail(const char *expectation)
+{
+    (void)fprintf(stderr, "failed: %s\n", expectation);
+    _Exit(EXIT_FAILURE);
+}
+
 static inline void require(bool holds, const char *expectation)
 {
-    if (!holds) {
-        (void)fprintf(stderr, "failed: %s\n", expectation);
-        _Exit(EXIT_FAILURE);
-    }
+    if (!holds)
+        fail(expectation);
 }
 
 static inline double parse_positive(const char *text)

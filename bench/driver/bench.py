@@ -1,5 +1,6 @@
 """What a section works with: the options, the libraries, and runs in alternation."""
 
+import shutil
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
@@ -57,6 +58,21 @@ class Bench:
         if not path.is_file():
             raise SetupError(f"{path} is missing: run make bench-programs")
         return path
+
+    def inputs(self) -> Path:
+        """The directory that keeps generated and compiled inputs from one run to the next."""
+        path = self.options.build / "bench" / "inputs"
+        path.mkdir(exist_ok=True)
+        return path
+
+    def has_tool(self, case_name: str, tool: str | Path) -> bool:
+        """Whether to run a case that needs an installed program. Says so if that is missing."""
+        if not self.wants(case_name):
+            return False
+        if shutil.which(tool) is None:
+            self.report.note(f"{case_name} is left out: {tool} is not installed")
+            return False
+        return True
 
     def menu(self, program: Path, variant: Variant) -> list[str]:
         """The workloads that a program offers."""

@@ -37,7 +37,7 @@ def parse_arguments(sections: dict[str, Section]) -> argparse.Namespace:
     add = parser.add_argument
     add("--build", type=directory, default=".", metavar="DIR", help="the build directory")
     add("--libgc", type=directory, metavar="DIR", help="where libgc is (default: the system's)")
-    add("--output", type=directory, metavar="DIR", help="for JSON and SVG (BUILD/bench-results)")
+    add("--output", type=directory, metavar="DIR", help="for JSON and SVG (BUILD/bench/results)")
     add("--section", type=names, metavar="NAMES", help=f"any of {','.join(sections)}")
     add("--only", type=names, default=[], metavar="NAMES", help="run only these cases")
     add("--runs", type=positive, metavar="N", help="runs to take the median of (3; quick: 1)")
@@ -70,7 +70,7 @@ def run_sections(sections: dict[str, Section], arguments: argparse.Namespace, sc
     launcher = Launcher(options.build / "bench" / "measure", scratch, arguments.time_limit)
     if not launcher.measure.is_file():
         raise SetupError(f"{launcher.measure} is missing: run make bench-programs")
-    output = arguments.output or options.build / "bench-results"
+    output = arguments.output or options.build / "bench" / "results"
     output.mkdir(parents=True, exist_ok=True)
 
     failures: list[str] = []

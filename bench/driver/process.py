@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+import shlex
 import signal
 import subprocess
 from dataclasses import dataclass
@@ -57,10 +58,12 @@ class Launcher:
             )
         loader_log = self.take_loader_log()
         status, wall, cpu, peak_kib = report.read_text().split()
-        if int(status) != 0:
-            errors = finished.stderr.decode(errors="replace").strip()[-500:]
-            shown = " ".join([*(f"{k}={v}" for k, v in variant.environment.items()), *command])
-            raise RunError(f"`{shown}` {describe_status(int(status))}\n{errors}".strip())
+        errors = finished.stderr.decode(errors="replace").strip()
+        # Unasked, Gleaner speaks only of trouble, such as a bad setting or a thread it cannot stop.
+        complained = "gleaner: " in errors and "GC_PRINT_STATS" not in settings
+        if int(status) != 0 or complained:
+            shown = shlex.join([*(f"{k}={v}" for k, v in variant.environment.items()), *command])
+            raise RunError(f"`{shown}` {describe_status(int(status))}\n{errors[-500:]}".strip())
         if prove:
             check_loaded(loader_log, variant, command[0])
 

@@ -61,12 +61,14 @@ def describe_machine() -> dict[str, object]:
 class Report:
     section: str
     directory: Path
+    notes: list[str] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
     comparisons: list[object] = field(default_factory=list)
     tables: dict[str, object] = field(default_factory=dict)
     targets: list[dict[str, str]] = field(default_factory=list)
 
     def note(self, text: str) -> None:
+        self.notes.append(text)
         print(f"note: {text}", flush=True)
 
     def failure(self, text: str) -> None:
@@ -93,6 +95,13 @@ class Report:
             column.heading: {k: v if math.isfinite(v) else None for k, v in column.values.items()}
             for column in columns
         }
+
+    def figure_tables(
+        self, results: Results, variants: Sequence[Variant], titles: Mapping[str, str]
+    ) -> None:
+        """A table for each figure, with a column for each variant."""
+        for figure, title in titles.items():
+            self.table(title, figure_columns(results, variants, figure))
 
     def chart(self, name: str, svg: str) -> None:
         (self.directory / f"{name}.svg").write_text(svg, encoding="utf-8")
@@ -136,6 +145,7 @@ class Report:
             "machine": describe_machine(),
             "options": options,
             "targets": self.targets,
+            "notes": self.notes,
             "failures": self.failures,
             "tables": self.tables,
             "comparisons": self.comparisons,
