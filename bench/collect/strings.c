@@ -58,8 +58,9 @@ uint64_t run_strings(double scale)
         pool[i] = word(&random);
 
     uint64_t checksum = 0;
-    for (size_t step = scaled(5000000, scale); step > 0; step--) {
-        const String *line = join(pool[random_below(&random, pool_size)], word(&random));
+    for (size_t step = scaled(3500000, scale); step > 0; step--) {
+        const String *line = pool[random_below(&random, pool_size)];
+        line = join(line, word(&random));
         if (step % 4 == 0)
             line = join(line, pool[random_below(&random, pool_size)]);
         if (step % 3 == 0 || line->length > LONGEST)
