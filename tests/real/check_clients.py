@@ -21,33 +21,36 @@ def crystal(name: str, quick: bool = False, settings: str = "") -> Case:
     return Case(f"crystal-{name}", "crystal", command, f"{name}.crystal", quick)
 
 
-def neko(name: str, quick: bool = False) -> Case:
-    return Case(f"neko-{name}", "neko", f"$run neko ../{name}.n", f"{name}.n", quick)
-
-
-def nix(name: str, arguments: str) -> Case:
+def nix(name: str, settings: str, rest: str) -> Case:
     # Left alone, Nix starts with a heap so large that it would not collect.
-    evaluate = "$run GC_INITIAL_HEAP_SIZE=8M NIX_PATH= nix-instantiate --eval --strict"
-    command = f"{evaluate} {arguments} $here/clients/{name}.nix"
-    return Case(f"nix-{name}", "nix-instantiate=nix-bin", command, quick=True)
+    command = f"$run GC_INITIAL_HEAP_SIZE=8M {settings} {NIX} $here/clients/{name}.nix {rest}"
+    return Case(f"nix-{name}", "nix=nix-bin", command, quick=True)
 
 
+def workload(name: str, needs: str, command: str, inputs: str = "", quick: bool = False) -> Case:
+    """One of the benchmark's workloads, which allocate a gigabyte or two each."""
+    return Case(name, needs, f"$run {command}", inputs, quick, interval=16 << 20)
+
+
+BENCH = "$here/../../bench/clients"
+NIX = "NIX_PATH= nix-instantiate --eval --strict"
 SMALL_HEAP = "GC_MAXIMUM_HEAP_SIZE=48M"
+EXPECT_EXHAUSTION = '2>errors || echo "status $?"; grep -E "error: .*(bad_alloc|memory)" errors'
 DEBIAN_SOURCE = "dpkg-source=dpkg-dev gc.h=libgc-dev"
 
 CASES = [
-    guile("tree"),
+    workload("guile-tree", "guile=guile-3.0", f"guile {BENCH}/tree.scm"),
     guile("threads", quick=True),
     guile("continuations", quick=True),
     guile("weak", quick=True),
     guile("fork", quick=True),
     guile("exhaustion", settings=SMALL_HEAP),
     guile("compiler"),
-    ecl("tree"),
+    workload("ecl-tree", "ecl", "ecl --norc --shell ../tree.fas", "tree.fas"),
     ecl("threads", quick=True),
     ecl("weak"),
     ecl("exhaustion", quick=True),
-    crystal("tree"),
+    workload("crystal-tree", "crystal", "../tree.crystal", "tree.crystal"),
     crystal("fibers", quick=True),
     crystal("fibers-mt", quick=True, settings="CRYSTAL_WORKERS=3"),
     crystal("weak"),
@@ -55,14 +58,15 @@ CASES = [
     Case(
         "crystal-compiler",
         "crystal",
-        "$run crystal tool hierarchy --no-color $here/clients/tree.cr",
-        interval=32 << 20,
+        "$run crystal tool hierarchy --no-color $here/clients/fibers.cr",
+        interval=8 << 20,
     ),
-    neko("tree"),
-    neko("threads", quick=True),
-    nix("sets", "--store dummy://"),
-    nix("coroutine", '--read-write-mode --store "$PWD/store" --option build-users-group ""'),
-    Case("poke", "poke", "$run poke -q -L $here/clients/records.pk", quick=True),
+    workload("neko-tree", "neko", "neko ../tree.n", "tree.n"),
+    Case("neko-threads", "neko", "$run neko ../threads.n", "threads.n", quick=True),
+    workload("nix-overlays", "nix=nix-bin", f"{NIX} --store dummy:// {BENCH}/overlays.nix"),
+    nix("coroutine", "", '--read-write-mode --store "$PWD/store" --option build-users-group ""'),
+    nix("exhaustion", SMALL_HEAP, f"--store dummy:// {EXPECT_EXHAUSTION}"),
+    workload("poke", "poke", f"poke -q -L {BENCH}/records.pk", quick=True),
     Case(
         "w3m",
         "w3m",
@@ -77,12 +81,14 @@ CASES = [
         "$run ../homfly ../libhomfly/test/data.txt",
         "homfly",
         quick=True,
+        interval=256 << 10,
     ),
     Case(
         "source-asymptote",
         f"{DEBIAN_SOURCE} bison flex zlib.h=zlib1g-dev",
         "$run ../asy -dir ../asymptote/base -noV $here/clients/paths.asy",
         "asy",
+        interval=256 << 10,
     ),
 ]
 

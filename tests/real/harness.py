@@ -37,7 +37,7 @@ class Case:
     command: str  # May use $run, $here (this directory) and $port (free, on loopback).
     inputs: str = ""  # Targets of inputs.mk. They are made in the parent of the case's directory.
     quick: bool = False
-    interval: int = 8 << 20  # The first GC_COLLECT_EVERY to try.
+    interval: int = 2 << 20  # The first GC_COLLECT_EVERY to try.
 
 
 @dataclass(frozen=True)

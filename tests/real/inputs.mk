@@ -2,11 +2,13 @@
 # Gleaner's build directory. Nothing here runs on Gleaner.
 here := $(dir $(lastword $(MAKEFILE_LIST)))
 top := $(here)../..
-VPATH = $(here)clients
+VPATH = $(here)clients $(top)/bench/clients
 .DELETE_ON_ERROR:
 
-page.html words.txt records.json: $(here)generate.py
-	python3 $< $@ >$@
+page.html: text = web_page(500)
+words.txt: text = prose(40000)
+page.html words.txt: $(top)/bench/driver/texts.py
+	PYTHONPATH=$(top) python3 -B -c 'from bench.driver import texts; print(texts.$(text), end="")' >$@
 
 queens: $(here)programs/queens.c
 	$(CC) -g $< -o $@
@@ -27,27 +29,25 @@ CRYSTAL = CRYSTAL_CACHE_DIR=$(CURDIR)/crystal-cache crystal build --no-debug
 
 # Real clients, from Debian's source packages, built against a scratch installation. They carry no
 # run path, so the loader decides which library they get.
-prefix := $(CURDIR)/prefix
+staged = $(CURDIR)/staged$(shell $(MAKE) -s -C $(build) --eval 'show: ; @echo $$($1)' show)
+GC_CPPFLAGS = -I$(call staged,includedir) -I$(call staged,includedir)/gc
+GC_LDFLAGS = -L$(call staged,libdir)
 
-installed: $(wildcard $(top)/include/*.h $(top)/include/gc/*.h)
-	rm -rf $(prefix)
-	$(MAKE) -C $(build) install DESTDIR=$(CURDIR)/staged prefix=/
-	mv staged $(prefix)
-	test -f $(prefix)/include/gc/gc.h
+installed: $(shell find $(top)/include -name '*.h')
+	rm -rf staged
+	$(MAKE) -C $(build) install DESTDIR=$(CURDIR)/staged
+	test -f $(call staged,includedir)/gc/gc.h
 	touch $@
 
 libhomfly asymptote:
 	$(here)debian-source.sh $@
-
-GC_CPPFLAGS = -I$(prefix)/include -I$(prefix)/include/gc
-GC_LDFLAGS = -L$(prefix)/lib
 
 homfly: installed | libhomfly
 	$(CC) -O2 -Werror=implicit-function-declaration $(GC_CPPFLAGS) libhomfly/lib/*.c \
 	    libhomfly/test/test_example.c $(GC_LDFLAGS) -lgc -o $@
 
 asy: installed | asymptote
-	cd asymptote && autoheader && autoconf && ./configure --quiet --enable-gc=system \
+	cd asymptote && ./configure --quiet --enable-gc=system \
 	    --disable-gl --disable-lsp --disable-curl --disable-fftw --disable-gsl \
 	    --disable-readline --disable-sigsegv \
 	    CPPFLAGS="$(GC_CPPFLAGS)" LDFLAGS="$(GC_LDFLAGS)" CFLAGS=-O0 CXXFLAGS=-O0

@@ -4,7 +4,6 @@ EXTRA_DIST += \
     tests/real/check_programs.py \
     tests/real/clients \
     tests/real/debian-source.sh \
-    tests/real/generate.py \
     tests/real/harness.py \
     tests/real/inputs.mk \
     tests/real/programs

@@ -1,5 +1,6 @@
-group_by(.group)[]
-| { group: .[0].group,
-    ids: (map(.id) | add),
-    initials: (map(.name | split(" ") | map(.[0:1]) | join("")) | unique),
-    tags: ([.[].tags[] | select(test("^[a-c]")) | ascii_upcase] | sort) }
+# Groups the first lines of a text by how they start.
+[limit(15000; inputs) | split(" ") | { start: .[0][0:2], words: . }]
+| group_by(.start)[]
+| { start: .[0].start,
+    initials: (map(.words | map(.[0:1]) | join("")) | unique),
+    early: ([.[].words[] | select(test("^[a-c]")) | ascii_upcase] | sort) }
