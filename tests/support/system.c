@@ -29,12 +29,17 @@ static int open_pipe(int ends[2])
 void run_in_child(void (*body)(void *), void *argument)
 {
     pid_t child = fork();
-    CHECK(child >= 0);
     if (child == 0) {
         body(argument);
         _exit(EXIT_SUCCESS);
     }
+    await_child(child);
+}
+
+void await_child(int child)
+{
     int status = 0;
+    CHECK(child > 0);
     GC_PREPARE_BLOCKING;
     while (waitpid(child, &status, 0) != child)
         CHECK(errno == EINTR);

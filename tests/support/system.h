@@ -30,4 +30,7 @@ void channel_copy(struct channel channel, void *to, const void *from, size_t siz
 /* Runs `body` in a forked child and checks that it succeeds. Does nothing without fork. */
 void run_in_child(void (*body)(void *), void *argument);
 
+/* Checks that a forked child succeeds. POSIX only. */
+void await_child(int child);
+
 #endif

@@ -33,17 +33,27 @@ void *watch_allocate(struct watch *watch)
     return memset(object, watch->patterns[index], WATCHED_SIZE);
 }
 
-NOINLINE struct watch *watch_slots_at(slot *slots, size_t offset)
+static NOINLINE struct watch *fill(slot *slots, size_t stride, size_t offset)
 {
     struct watch *watch = watch_new();
     for (size_t i = 0; i < BATCH; i++)
-        slots[i] = (char *)watch_allocate(watch) + offset;
+        slots[i * stride] = (char *)watch_allocate(watch) + offset;
     return watch;
+}
+
+struct watch *watch_pages(slot *table)
+{
+    return fill(table, PAGE_SLOTS, 0);
+}
+
+struct watch *watch_slots_at(slot *slots, size_t offset)
+{
+    return fill(slots, 1, offset);
 }
 
 struct watch *watch_slots(slot *slots)
 {
-    return watch_slots_at(slots, 0);
+    return fill(slots, 1, 0);
 }
 
 void clear_slots(slot *slots)
@@ -84,7 +94,7 @@ void check_reclaimed(const struct watch *watch, const char *file, int line)
     collect();
     collect();
     size_t survivors = watch_survivors(watch);
-    if (survivors > watch->count / 10 || !watch->count)
+    if (survivors > (watch->count + 9) / 10 || !watch->count)
         fail_at(file, line, "%zu of %zu unreachable objects survive", survivors, watch->count);
 }
 

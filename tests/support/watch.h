@@ -29,6 +29,10 @@ void *watch_allocate(struct watch *watch);
 struct watch *watch_slots_at(slot *slots, size_t offset);
 struct watch *watch_slots(slot *slots);
 
+/* The same, in the first slot of each of BATCH pages. */
+enum { PAGE_SLOTS = 4096 / sizeof(slot) };
+struct watch *watch_pages(slot *table);
+
 void clear_slots(slot *slots);
 
 size_t watch_survivors(const struct watch *watch);

@@ -1,0 +1,237 @@
+/* Threads that are not on their own stack: coroutines, fibers and signal stacks. */
+#include "tests/support/cases.h"
+
+#include "tests/linked/linux/process.h"
+
+#include <gc/gc_mark.h>
+#include <signal.h>
+
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations" /* Crystal writes GC_stackbottom */
+
+#define STACK_SIZE (512 * KIB)
+
+/* makecontext would do, but musl has none. */
+void call_on_stack(void (*body)(void), void *top);
+#ifdef __x86_64__
+__asm__(".pushsection .text\n call_on_stack: push %rbp\n mov %rsp, %rbp\n mov %rsi, %rsp\n"
+        "call *%rdi\n leave\n ret\n .popsection");
+#else
+__asm__(".pushsection .text\n .balign 4\n call_on_stack: stp x29, x30, [sp, -16]!\n mov x29, sp\n"
+        "mov sp, x1\n blr x0\n mov sp, x29\n ldp x29, x30, [sp], 16\n ret\n .popsection");
+#endif
+
+static char *other_stack;
+static struct watch *outer_watch, *inner_watch;
+static void (*while_away)(void);
+
+static void collect_here(void)
+{
+    slot locals[BATCH];
+    CHECK_SCANNED(locals);
+    CHECK_INTACT(inner_watch);
+    CHECK_INTACT(outer_watch);
+}
+
+static void wait_here(void)
+{
+    reach_stage(1);
+    await_stage(2);
+}
+
+static void on_other_stack(void)
+{
+    slot locals[BATCH];
+    CHECK_THAT((uintptr_t)locals - (uintptr_t)other_stack, <, STACK_SIZE);
+    inner_watch = watch_slots(locals);
+    while_away();
+    opaque_pointer(locals);
+}
+
+static void (*switch_stacks)(void);
+
+static void *go_away(void *unused)
+{
+    slot locals[BATCH];
+    outer_watch = watch_slots(locals);
+    scrub_stack();
+    switch_stacks();
+    CHECK_KEPT(outer_watch);
+    opaque_pointer(locals);
+    return unused;
+}
+
+/* First this thread collects from the other stack. Then it stops a thread that is on it. */
+static void check_both_stacks(void (*how)(void), void *stack)
+{
+    other_stack = stack;
+    switch_stacks = how;
+    while_away = collect_here;
+    go_away(NULL);
+
+    while_away = wait_here;
+    pthread_t thread = start_thread(go_away, NULL);
+    await_stage(1);
+    collect_here();
+    reach_stage(2);
+    join_thread(thread);
+}
+
+static void enter_coroutine(void)
+{
+    call_on_stack(on_other_stack, other_stack + STACK_SIZE);
+}
+
+/* As Nix does: the stack is a root, but the switch is never reported. */
+TEST(coroutine_added_as_a_root)
+{
+    char *stack = map_memory(STACK_SIZE);
+    GC_add_roots(stack, stack + STACK_SIZE);
+    check_both_stacks(enter_coroutine, stack);
+}
+
+TEST(coroutine_unannounced)
+{
+    check_both_stacks(enter_coroutine, map_memory(STACK_SIZE));
+}
+
+TEST(coroutine_from_malloc)
+{
+    check_both_stacks(enter_coroutine, unscanned_memory(STACK_SIZE));
+}
+
+TEST(coroutine_in_the_heap)
+{
+    check_both_stacks(enter_coroutine, GC_MALLOC(STACK_SIZE));
+}
+
+static void handle_signal(int number UNUSED)
+{
+    on_other_stack();
+}
+
+static void enter_signal_stack(void)
+{
+    stack_t stack = {.ss_sp = other_stack, .ss_size = STACK_SIZE}, none = {.ss_flags = SS_DISABLE};
+    struct sigaction action = {.sa_handler = handle_signal, .sa_flags = SA_ONSTACK};
+    CHECK(sigaltstack(&stack, NULL) == 0 && sigaction(SIGUSR1, &action, NULL) == 0);
+    CHECK(raise(SIGUSR1) == 0);
+    CHECK(sigaltstack(&none, NULL) == 0);
+}
+
+TEST(signal_stack)
+{
+    check_both_stacks(enter_signal_stack, map_memory(STACK_SIZE));
+}
+
+static void enter_registered_signal_stack(void)
+{
+    struct GC_stack_base base;
+    GC_get_my_stackbottom(&base);
+    GC_register_altstack((char *)base.mem_base - 64 * KIB, 64 * KIB, other_stack, STACK_SIZE);
+    enter_signal_stack();
+}
+
+TEST(signal_stack_registered)
+{
+    check_both_stacks(enter_registered_signal_stack, map_memory(STACK_SIZE));
+}
+
+/* A runtime with fibers reports the running one's bottom, and pushes the sleeping ones itself. */
+static struct {
+    void *top;
+    struct GC_stack_base base;
+    void *thread;
+} sleeper;
+static GC_push_other_roots_proc previous_hook;
+static bool hook_sets_bottom;
+
+static void set_bottom(void *thread, void *bottom)
+{
+    GC_set_stackbottom(thread, &(struct GC_stack_base){.mem_base = bottom});
+}
+
+static void GC_CALLBACK push_sleeper(void)
+{
+    if (sleeper.top)
+        GC_push_all_eager(sleeper.top, sleeper.base.mem_base);
+    if (hook_sets_bottom && sleeper.thread)
+        set_bottom(sleeper.thread, sleeper.top ? other_stack + STACK_SIZE : sleeper.base.mem_base);
+    previous_hook();
+}
+
+static void install_hook(void)
+{
+    previous_hook = GC_get_push_other_roots();
+    GC_set_push_other_roots(push_sleeper);
+}
+
+static NOINLINE void enter_fiber(void)
+{
+    sleeper.thread = GC_get_my_stackbottom(&sleeper.base);
+    CHECK(sleeper.thread);
+    GC_alloc_lock();
+    sleeper.top = __builtin_frame_address(0);
+    if (!hook_sets_bottom)
+        set_bottom(NULL, other_stack + STACK_SIZE);
+    GC_alloc_unlock();
+    enter_coroutine();
+    GC_alloc_lock();
+    set_bottom(NULL, sleeper.base.mem_base);
+    sleeper.top = sleeper.thread = NULL;
+    GC_alloc_unlock();
+}
+
+TEST(fiber_sets_the_bottom)
+{
+    install_hook();
+    check_both_stacks(enter_fiber, map_memory(STACK_SIZE));
+}
+
+/* As threaded Crystal does: the hook sets bottoms, with the collector's lock held. */
+TEST(hook_sets_the_bottom)
+{
+    hook_sets_bottom = true;
+    install_hook();
+    check_both_stacks(enter_fiber, map_memory(STACK_SIZE));
+}
+
+static NOINLINE void enter_fiber_by_variable(void)
+{
+    sleeper.base.mem_base = GC_stackbottom;
+    sleeper.top = __builtin_frame_address(0);
+    CHECK_THAT((uintptr_t)sleeper.base.mem_base - (uintptr_t)sleeper.top, <, MIB);
+    GC_stackbottom = other_stack + STACK_SIZE;
+    enter_coroutine();
+    GC_stackbottom = sleeper.base.mem_base;
+    sleeper.top = NULL;
+}
+
+/* As single-threaded Crystal does. */
+TEST(fiber_writes_the_variable)
+{
+    install_hook();
+    other_stack = map_memory(STACK_SIZE);
+    switch_stacks = enter_fiber_by_variable;
+    while_away = collect_here;
+    go_away(NULL);
+}
+
+static void *collect_on_a_small_stack(void *unused)
+{
+    slot locals[BATCH];
+    struct watch *watch = watch_slots(locals);
+    churn_through_cycles(2);
+    CHECK_INTACT(watch);
+    opaque_pointer(locals);
+    return unused;
+}
+
+TEST(supplied_by_the_program)
+{
+    pthread_t thread;
+    pthread_attr_t attributes;
+    CHECK(pthread_attr_init(&attributes) == 0);
+    CHECK(pthread_attr_setstack(&attributes, map_memory(128 * KIB), 128 * KIB) == 0);
+    CHECK(pthread_create(&thread, &attributes, collect_on_a_small_stack, NULL) == 0);
+    join_thread(thread);
+}
