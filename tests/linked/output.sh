@@ -47,7 +47,9 @@ uses_schedule() {
     GC_PRINT_STATS=1 GC_SCHEDULE=$2 capture on-linux "tracking.$1"
     sed -i '1,/^upset$/d' "$log"
     grep -q '^gleaner: cycle' "$log" || fail "no cycle was logged"
-    grep -Eq "^gleaner: cycle [0-9]+[^a-z]*$2" "$log"
+    awk -v wanted="$2" '/^gleaner: cycle/ && match($0, /full|minor|concurrent/) {
+        found = found || substr($0, RSTART, RLENGTH) == wanted
+    } END { exit !found }' "$log"
 }
 
 # Only a kernel that lacks write tracking, or a sandbox that refuses it, excuses its absence.
