@@ -216,6 +216,7 @@ def main(cases: Sequence[Case], variants: Sequence[Variant], variable: str, libr
     )
     parser.add_argument("build", type=Path, help="the directory in which Gleaner was built")
     build = parser.parse_args().build.resolve()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that a run is cleaned up.
     quick = os.environ.get("QUICK", "") not in ("", "0")
     cases = choose(cases, quick)
     variants = [variant for variant in variants if variant.quick or not quick]
