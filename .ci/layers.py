@@ -47,6 +47,8 @@ def fault_of_include(path: str, depth: int, header: str, quoted: bool) -> str | 
             return f"{header} belongs to one platform"
     elif path.startswith("include/") or header == "config.h" or Path("include", header).is_file():
         return None
+    elif path.startswith("os/") and any(Path("os").glob(f"*/*/{header}")):
+        return None  # Each processor has its own, and the build chooses one with -I.
     elif quoted:
         return f"{header} is not named from the top of the tree"
     elif path.startswith("src/") and not is_portable(header, path):
