@@ -1,22 +1,64 @@
+# One makefile for the whole tree. Each part adds to these variables in its own local.mk.
 ACLOCAL_AMFLAGS = -I m4
 AM_CPPFLAGS = -I$(srcdir)/include -I$(srcdir)
 AM_CFLAGS = -std=gnu11 -Wall -Wextra
 
 bin_PROGRAMS =
 check_PROGRAMS =
-lib_LTLIBRARIES =
+noinst_LTLIBRARIES = libcollector.la
+lib_LTLIBRARIES = libgc.la
 include_HEADERS =
-nobase_include_HEADERS =
 dist_man_MANS =
 EXTRA_PROGRAMS =
-EXTRA_DIST = LICENSE
+EXTRA_DIST = LICENSE NEWS.md README.md docs
 CLEANFILES =
 PHONY_TARGETS =
+wrapper_sources =
+
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = bdw-gc.pc
+
+# For all code that goes into one of the libraries.
+collector_cppflags = $(AM_CPPFLAGS) -DGC_BUILD -D_GNU_SOURCE $(PORT_CPPFLAGS)
+collector_cflags = $(AM_CFLAGS) -fvisibility=hidden -fno-semantic-interposition -fexceptions \
+    $(PORT_CFLAGS)
+collector_ldflags = -no-undefined $(PORT_LDFLAGS)
+
+libcollector_la_SOURCES = $(collector_sources)
+libcollector_la_CPPFLAGS = $(collector_cppflags)
+libcollector_la_CFLAGS = $(collector_cflags)
+
+# The version is that of libgc 8.2, whose interface this is.
+libgc_la_SOURCES = src/api/host.c
+libgc_la_CPPFLAGS = $(collector_cppflags)
+libgc_la_CFLAGS = $(collector_cflags)
+libgc_la_LIBADD = libcollector.la
+libgc_la_LDFLAGS = $(collector_ldflags) -version-info 6:1:5
+
+# The static library becomes one object in which only GC_* is global, so that the collector's own
+# names cannot clash with a program's.
+all-local: libgc.stamp
+libgc.stamp: libgc.la
+	$(AM_V_GEN)if test -f .libs/libgc.a; then \
+	    $(CC) -r -nostdlib -o .libs/gleaner.o -Wl,--whole-archive .libs/libgc.a && \
+	    $(OBJCOPY) --wildcard --keep-global-symbol='GC_*' .libs/gleaner.o && \
+	    rm .libs/libgc.a && $(AR) crs .libs/libgc.a .libs/gleaner.o; \
+	fi && touch $@
+CLEANFILES += libgc.stamp
 
 include include/local.mk
+include src/local.mk
+include os/local.mk
+include src/api/local.mk
+include src/inspect/local.mk
+include os/linux/entry/local.mk
+include src/preload/local.mk
+include src/gcrun/local.mk
+include src/dotnet/local.mk
 include src/cpp/local.mk
 include examples/local.mk
 include tests/local.mk
+include tests/headers/local.mk
 include tests/real/local.mk
 include bench/local.mk
 

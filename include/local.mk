@@ -6,6 +6,7 @@ gcinclude_HEADERS = \
     include/gc/gc.h \
     include/gc/gc_allocator.h \
     include/gc/gc_config_macros.h \
+    include/gc/gc_coop.h \
     include/gc/gc_cpp.h \
     include/gc/gc_disclaim.h \
     include/gc/gc_gcj.h \

@@ -16,4 +16,4 @@ libgccpp_la_SOURCES = src/cpp/bad_alloc.cc src/cpp/global_new.cc
 libgccpp_la_CPPFLAGS = $(cpp_cppflags)
 libgccpp_la_CXXFLAGS = $(cpp_cxxflags)
 libgccpp_la_LDFLAGS = $(cpp_ldflags) -no-undefined
-# libgccpp_la_LIBADD = libgc.la
+libgccpp_la_LIBADD = libgc.la

@@ -1,0 +1,74 @@
+/* The space is chosen but not reserved: a reservation would count against `ulimit -v`, and slow
+ * down Valgrind and core dumps. It lies far from where the kernel and the common runtimes put
+ * things, and one mapped page at its start tells another collector that it is taken. */
+#include "os/memory.h"
+
+#include "os/linux/syscall.h"
+#include "os/process.h"
+
+#include <sys/auxv.h>
+#include <sys/mman.h>
+
+#define GIB (UINT64_C(1) << 30)
+
+/* In the first, bytes 4 and 5 of an address cannot occur together in UTF-8, and the low half is no
+ * small integer. The others suit narrower address spaces. */
+static const struct range places[] = {
+    {0x4bc190000000, 0x4bc190000000 + 2048 * GIB},
+    {0x01c190000000, 0x01c190000000 + 512 * GIB},
+    {0x001d90000000, 0x001d90000000 + 48 * GIB},
+};
+
+enum { NEIGHBOURS_PER_PLACE = 4, RANDOM_HUGE_PAGES = 128 };
+
+static bool map_exactly(struct range range, int protection)
+{
+    long result = SYSCALL(SYS_mmap, range.start, range_size(range), protection,
+                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1);
+    /* An emulator may take the address as a mere hint. */
+    if (result > 0 && (uintptr_t)result != range.start)
+        SYSCALL(SYS_munmap, result, range_size(range));
+    return (uintptr_t)result == range.start;
+}
+
+bool os_space_claim(struct range *space)
+{
+    for (size_t place = 0; place < sizeof places / sizeof *places; place++) {
+        size_t size = range_size(places[place]);
+        for (size_t neighbour = 0; neighbour < NEIGHBOURS_PER_PLACE; neighbour++) {
+            *space = range_at(places[place].start + neighbour * size, size);
+            if (map_exactly(range_at(space->start, OS_MAP_UNIT), PROT_NONE)) {
+                space->start += (1 + os_random_word() % RANDOM_HUGE_PAGES) * OS_HUGE_PAGE;
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+bool os_memory_map(struct range range, bool executable)
+{
+    return map_exactly(range, PROT_READ | PROT_WRITE | (executable ? PROT_EXEC : 0));
+}
+
+bool os_memory_discard(struct range range)
+{
+    return SYSCALL(SYS_madvise, range.start, range_size(range), MADV_DONTNEED) == 0;
+}
+
+void os_memory_prefer_huge_pages(struct range range)
+{
+    SYSCALL(SYS_madvise, range.start, range_size(range), MADV_HUGEPAGE);
+}
+
+size_t os_page_size(void)
+{
+    return getauxval(AT_PAGESZ);
+}
+
+bool os_memory_is_mapped(struct range range)
+{
+    /* With MS_ASYNC, msync does nothing but look for holes. */
+    struct range pages = range_widen(range, os_page_size());
+    return SYSCALL(SYS_msync, pages.start, range_size(pages), MS_ASYNC) != -ENOMEM;
+}

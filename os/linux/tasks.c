@@ -1,0 +1,167 @@
+/* Threads as the kernel sees them. */
+#include "os/thread.h"
+
+#include "os/linux/syscall.h"
+#include "os/linux/text_file.h"
+#include "os/memory.h"
+#include "os/process.h"
+#include "os/suspend.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+
+#define TASKS "/proc/self/task"
+
+struct os_thread os_thread_self(void)
+{
+    return (struct os_thread){(uint32_t)SYSCALL(SYS_gettid), (uintptr_t)pthread_self()};
+}
+
+/* libc would read /proc for this. The kernel's random bytes lie above argv and environ, and the
+ * stack cannot grow further than its limit. */
+static struct range initial_stack(void)
+{
+    const size_t most = (size_t)1 << 30;
+    struct rlimit limit = {0};
+    SYSCALL(SYS_prlimit64, 0, RLIMIT_STACK, NULL, &limit);
+    uintptr_t top = align_down(getauxval(AT_RANDOM), sizeof(uintptr_t));
+    return (struct range){top - (limit.rlim_cur < most ? limit.rlim_cur : most), top};
+}
+
+struct range os_thread_stack(void)
+{
+    /* The only thread of a forked child has the process's id too, whichever stack it is on. */
+    struct range initial = initial_stack();
+    if (os_thread_self().id == os_process_id() &&
+        range_holds(initial, (uintptr_t)__builtin_frame_address(0)))
+        return initial;
+
+    pthread_attr_t attributes;
+    if (pthread_getattr_np(pthread_self(), &attributes) != 0)
+        return (struct range){0};
+    void *lowest;
+    size_t size;
+    pthread_attr_getstack(&attributes, &lowest, &size);
+    pthread_attr_destroy(&attributes);
+    return range_at((uintptr_t)lowest, size);
+}
+
+bool os_thread_is_detached(void)
+{
+    pthread_attr_t attributes;
+    int state = PTHREAD_CREATE_JOINABLE;
+    if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
+        pthread_attr_getdetachstate(&attributes, &state);
+        pthread_attr_destroy(&attributes);
+    }
+    return state == PTHREAD_CREATE_DETACHED;
+}
+
+/* libc puts a thread's descriptor at the top of its stack. */
+struct range os_thread_stack_of(const struct os_thread *thread)
+{
+    struct range mapping;
+    if (thread->id == os_process_id())
+        return initial_stack();
+    if (!os_memory_mapping_at(thread->handle, &mapping))
+        return (struct range){0};
+    return (struct range){mapping.start, thread->handle};
+}
+
+/* In a virtual machine the scheduler takes a sleeping processor for a busy one, and wakes a thread
+ * beside its waker. */
+void os_thread_keep_apart(uint32_t id)
+{
+    cpu_set_t allowed = {0};
+    unsigned here = 0;
+    if (SYSCALL(SYS_sched_getaffinity, 0, sizeof allowed, &allowed) < 0 ||
+        SYSCALL(SYS_getcpu, &here) < 0)
+        return;
+    if (CPU_COUNT(&allowed) > 1)
+        CPU_CLR(here, &allowed);
+    SYSCALL(SYS_sched_setaffinity, id, sizeof allowed, &allowed);
+}
+
+size_t os_thread_count(void)
+{
+    /* A directory has a link for each directory in it, and two more. */
+    struct stat status = {0};
+    SYSCALL(SYS_newfstatat, AT_FDCWD, TASKS, &status, 0);
+    return status.st_nlink > 2 ? status.st_nlink - 2 : 0;
+}
+
+bool os_thread_each(void (*visit)(uint32_t id, void *context), void *context)
+{
+    /* /proc may belong to another namespace, whose ids would name the wrong threads. */
+    char own[48];
+    struct stat status;
+    snprintf(own, sizeof own, TASKS "/%u", os_thread_self().id);
+    return SYSCALL(SYS_newfstatat, AT_FDCWD, own, &status, 0) == 0 &&
+           directory_each_number(TASKS, visit, context);
+}
+
+static bool read_task_file(uint32_t id, const char *name, const char *prefix, char *rest,
+                           size_t capacity)
+{
+    char path[64];
+    snprintf(path, sizeof path, TASKS "/%u/%s", id, name);
+    return text_file_find(path, prefix, rest, capacity);
+}
+
+static bool blocks_stop_signal(uint32_t id)
+{
+    char line[32];
+    const char *text = line;
+    uint64_t blocked;
+    return read_task_file(id, "status", "SigBlk:", line, sizeof line) &&
+           text_take_number(&text, 16, &blocked) && (blocked >> (os_suspend_signal() - 1) & 1);
+}
+
+/* `fields` starts at the state. The flags are the sixth field after it. */
+static bool runs_only_in_kernel(const char *fields)
+{
+    const uint64_t exiting = 0x4, io_worker = 0x10, user_worker = 0x4000;
+    for (int skipped = 0; skipped < 6 && fields != NULL; skipped++)
+        fields = strchr(fields + 1, ' ');
+    uint64_t flags;
+    return fields != NULL && text_take_number(&fields, 10, &flags) &&
+           (flags & (exiting | io_worker | user_worker)) != 0;
+}
+
+enum os_thread_condition os_thread_condition(uint32_t id)
+{
+    if (SYSCALL(SYS_sched_getscheduler, id) == -ESRCH)
+        return OS_THREAD_GONE;
+    char line[128];
+    const char *name_end = NULL;
+    if (read_task_file(id, "stat", "", line, sizeof line))
+        name_end = strrchr(line, ')');
+    if (name_end == NULL || name_end[1] != ' ' || name_end[2] == '\0')
+        return OS_THREAD_WAITING;
+
+    char state = name_end[2];
+    if (state == 'Z' || state == 'X' || runs_only_in_kernel(name_end + 2))
+        return OS_THREAD_GONE;
+    /* libc blocks every signal for a moment as it starts a thread or a process. */
+    if (blocks_stop_signal(id))
+        return state == 'S' ? OS_THREAD_DEAF : OS_THREAD_WAITING;
+    return state == 'R' ? OS_THREAD_RUNNABLE : OS_THREAD_WAITING;
+}
+
+void os_thread_describe(uint32_t id, char *text, size_t capacity)
+{
+    char name[32] = "", line[32] = "";
+    read_task_file(id, "comm", "", name, sizeof name);
+    read_task_file(id, "syscall", "", line, sizeof line);
+    const char *fields = line;
+    uint64_t call;
+    if (text_take_number(&fields, 10, &call))
+        snprintf(text, capacity, "\"%s\", in system call %u", name, (unsigned)call);
+    else
+        snprintf(text, capacity, "\"%s\", running", name);
+}

@@ -1,0 +1,219 @@
+#include "src/alloc/allocate.h"
+
+#include "src/base/client.h"
+#include "src/base/log.h"
+#include "src/collect/collector.h"
+#include "src/collect/finalizers.h"
+#include "src/collect/startup.h"
+#include "src/heap/blocks.h"
+#include "src/heap/supply.h"
+#include "src/thread/heap_lock.h"
+#include "src/thread/safepoint.h"
+
+#include <errno.h>
+
+/* Finalizers may free what other finalizers wait for, so it can take a few collections. */
+enum { MOST_RECOVERIES = 4, LIST_BYTES = 2048 };
+
+size_t allocate_padded(size_t bytes)
+{
+    startup_ensure();
+    return saturating_add(bytes, size_classes.padding);
+}
+
+static void leave_blocking_region(struct thread *self)
+{
+    if (!self->region.implicit)
+        log_fatal("allocation inside a blocking region: call GC_FINISH_BLOCKING first, or use "
+                  "GC_call_with_gc_active");
+    /* A call that the collector bracketed has come back into the program, or never will end. */
+    unsigned depth = self->region.depth;
+    struct region region = region_step_out(self).region;
+    self->region = region;
+    self->region.entered = false;
+    self->region.depth = depth;
+}
+
+static struct thread *ready_thread(void)
+{
+    struct thread *self = startup_attach();
+    if (UNLIKELY(self != NULL && self->region.depth > 0 && current.cache == &no_cache))
+        leave_blocking_region(self);
+    return self;
+}
+
+/* Finalizers never run inside malloc, whose caller may hold any lock. */
+static bool may_finalize(unsigned kind)
+{
+    return kind != KIND_MALLOC;
+}
+
+/* Returns whether trying again could help. */
+static bool recover(unsigned kind, unsigned attempt)
+{
+    heap_lock();
+    cache_flush(&thread_self()->cache);
+    bool collected = attempt < MOST_RECOVERIES + GC_max_retries && collector_collect(NULL);
+    heap_unlock();
+    bool finalizing = finalizers_are_ready() && may_finalize(kind);
+    collector_attend(may_finalize(kind));
+    return attempt == 0 || (collected && (finalizing || attempt == 1 || attempt <= GC_max_retries));
+}
+
+static bool bin_is_stocked(struct bin *bin)
+{
+    return bin->free_list != NULL || bin_has_run(bin) || bin_next_run(bin);
+}
+
+static struct bin *visit_heap(struct thread *self, unsigned kind, unsigned size_class)
+{
+    heap_lock();
+    struct bin *bin = cache_open_bin(&self->cache, kind, size_class);
+    if (bin != NULL && bin->cursor >= bin->window_end) {
+        collector_make_way(bin->window->appetite);
+        /* A callback of the collection may have allocated. */
+        if (bin->cursor >= bin->window_end && !bin_claim_window(bin))
+            bin = NULL;
+    }
+    heap_unlock();
+    return bin;
+}
+
+/* A bin with a run or a freed object, or NULL. */
+static struct bin *stocked_bin(unsigned kind, unsigned size_class)
+{
+    for (unsigned attempt = 0;;) {
+        struct thread *self = ready_thread();
+        if (self == NULL)
+            return NULL;
+        struct bin *bin = cache_restore(&self->cache, kind, size_class);
+        safepoint_poll(0);
+        if (bin_is_stocked(bin))
+            return bin;
+        /* Finalizers come first: afterwards they could take what has just been claimed. */
+        collector_attend(may_finalize(kind));
+        if ((self = ready_thread()) == NULL)
+            return NULL;
+        bin = visit_heap(self, kind, size_class);
+        if (bin != NULL && !finalizers_are_ready())
+            return bin_is_stocked(bin) ? bin : NULL;
+        if (bin != NULL)
+            collector_attend(may_finalize(kind));
+        else if (!recover(kind, attempt++))
+            return NULL;
+    }
+}
+
+static ALWAYS_INLINE void *take_from(struct bin *bin, unsigned kind, bool zeroed)
+{
+    bool is_reused = bin->free_list != NULL;
+    void *object = is_reused ? bin_pop(bin) : bin_bump(bin);
+    /* A run of a kind that is zeroed is so already. */
+    if (kinds[kind].zeroed ? is_reused : zeroed)
+        memset(object, 0, bin->slot_bytes);
+    return object;
+}
+
+static void *allocate_large(struct request request)
+{
+    if (request.bytes > blocks_capacity() || request.alignment > blocks_capacity())
+        return NULL;
+    for (unsigned attempt = 0; ready_thread() != NULL; attempt++) {
+        safepoint_poll(0);
+        struct range stale;
+        heap_lock();
+        collector_make_way(request.bytes);
+        uintptr_t object = supply_large(request.kind, request.bytes, request.alignment, &stale);
+        heap_unlock();
+        if (object != 0) {
+            if ((request.zeroed || kinds[request.kind].zeroed) && !range_is_empty(stale))
+                memset((void *)stale.start, 0, range_size(stale));
+            collector_attend(may_finalize(request.kind));
+            return (void *)object;
+        }
+        if (!recover(request.kind, attempt))
+            break;
+    }
+    return NULL;
+}
+
+static void *allocate_small(struct request request)
+{
+    unsigned size_class = request.alignment > GRANULE
+                              ? size_class_aligned(request.bytes, request.alignment)
+                              : size_class_of(request.bytes);
+    struct bin *bin = stocked_bin(request.kind, size_class);
+    return bin != NULL ? take_from(bin, request.kind, request.zeroed) : NULL;
+}
+
+void *allocate_or_null(struct request request)
+{
+    int *error = &errno;
+    int saved_errno = *error;
+    void *object = NULL;
+    if (startup_ensure()) {
+        request.bytes = max_size(request.bytes, 1);
+        bool is_small = request.bytes <= LARGEST_SMALL && request.alignment <= BLOCK_BYTES;
+        object = is_small ? allocate_small(request) : allocate_large(request);
+    }
+    /* Nothing would tell the collector when this thread has gone. */
+    if (UNLIKELY(current.exiting) && current.lock_depth == 0)
+        thread_detach();
+    *error = object != NULL ? saved_errno : ENOMEM;
+    return object;
+}
+
+static NOINLINE void *allocate_or_handle(size_t bytes, unsigned kind)
+{
+    void *object =
+        allocate_or_null((struct request){.bytes = allocate_padded(bytes), .kind = kind});
+    return object != NULL || kind == KIND_MALLOC ? object : GC_oom_fn(bytes);
+}
+
+void *allocate_slowly(size_t bytes, unsigned kind)
+{
+    if (LIKELY(bytes < LARGEST_SMALL && AO_int_load(&GC_stop_requested) == 0)) {
+        struct bin *bin =
+            cache_bin(current.cache, kind, size_class_of(bytes + size_classes.padding));
+        if (LIKELY(bin_is_stocked(bin)))
+            return take_from(bin, kind, false);
+    }
+    return allocate_or_handle(bytes, kind);
+}
+
+/* The objects are linked and published while they still count as the bin's. */
+static size_t prepend_run(struct bin *bin, size_t most_bytes, void **list)
+{
+    const size_t step = bin->slot_bytes;
+    const uintptr_t first = bin->cursor, limit = min_size(bin->limit, first + most_bytes);
+    uintptr_t last = first;
+    for (; last + step < limit; last += step)
+        *(uintptr_t *)last = last + step;
+    *(void **)last = *list;
+    AO_store_release((AO_t *)list, first);
+    AO_compiler_barrier();
+    bin->cursor = last + step;
+    return bin->cursor - first;
+}
+
+void allocate_many(size_t bytes, unsigned kind, void **list)
+{
+    struct bin *bin = NULL;
+    if (bytes <= LIST_BYTES && startup_ensure())
+        bin = stocked_bin(kind, size_class_of(bytes));
+    if (bin == NULL || bin->free_list != NULL) {
+        void **only = bin != NULL ? take_from(bin, kind, false)
+                      : bytes > LIST_BYTES
+                          ? allocate_or_null((struct request){.bytes = bytes, .kind = kind})
+                          : NULL;
+        if (only != NULL)
+            *only = NULL;
+        *list = only;
+        return;
+    }
+    *list = NULL;
+    size_t taken = 0;
+    do
+        taken += prepend_run(bin, 2 * LIST_BYTES - taken, list);
+    while (taken < LIST_BYTES && bin_next_run(bin));
+}

@@ -1,0 +1,132 @@
+/* Starting the collector, and asking for collections or holding them off. */
+#include "src/api/entry.h"
+#include "src/base/settings.h"
+#include "src/heap/blocks.h"
+
+#include <errno.h>
+
+void GC_init(void)
+{
+    startup_attach();
+}
+
+int GC_is_init_called(void)
+{
+    return (int)AO_int_load_acquire(&startup_is_done);
+}
+
+static bool collect(GC_stop_func should_stop, bool unmap)
+{
+    int saved_errno = errno;
+    if (startup_attach() == NULL)
+        return false;
+    collector_call_helpers(false);
+    heap_lock();
+    bool collected = collector_collect(should_stop);
+    if (collected && (unmap || client.unmap_on_collect))
+        blocks_release(SIZE_MAX);
+    heap_unlock();
+    collector_attend(true);
+    errno = saved_errno;
+    return collected;
+}
+
+void GC_gcollect(void)
+{
+    collect(client.should_stop, false);
+}
+
+void GC_gcollect_and_unmap(void)
+{
+    collect(NULL, true);
+}
+
+int GC_try_to_collect(GC_stop_func stop)
+{
+    return collect(stop, false);
+}
+
+static bool step(bool start)
+{
+    int saved_errno = errno;
+    api_lock_attached();
+    bool under_way = collector_step(start);
+    heap_unlock();
+    collector_attend(true);
+    errno = saved_errno;
+    return under_way;
+}
+
+int GC_collect_a_little(void)
+{
+    return step(false);
+}
+
+void GC_start_incremental_collection(void)
+{
+    step(true);
+}
+
+void GC_enable_incremental(void)
+{
+    api_lock_attached();
+    settings.enable_incremental = true;
+    collector_can_track();
+    collector_replan();
+    heap_unlock();
+}
+
+int GC_is_incremental_mode(void)
+{
+    if (!GC_is_init_called() || !settings.enable_incremental)
+        return 0;
+    heap_lock();
+    bool tracking = collector_can_track();
+    heap_unlock();
+    return tracking;
+}
+
+/* System calls may write anywhere in the heap. */
+int GC_incremental_protection_needs(void)
+{
+    return GC_PROTECTS_NONE;
+}
+
+void GC_disable(void)
+{
+    heap_lock();
+    GC_dont_gc++;
+    heap_unlock();
+}
+
+void GC_enable(void)
+{
+    heap_lock();
+    if (GC_dont_gc > 0)
+        GC_dont_gc--;
+    heap_unlock();
+}
+
+int GC_is_disabled(void)
+{
+    return GC_dont_gc != 0;
+}
+
+int GC_expand_hp(size_t bytes)
+{
+    api_lock_attached();
+    bool grown =
+        bytes <= blocks_capacity() && blocks_grow(divide_up(max_size(bytes, 1), BLOCK_BYTES));
+    if (grown)
+        collector_raise_least_heap(footprint_heap_size());
+    heap_unlock();
+    return grown;
+}
+
+void GC_set_max_heap_size(GC_word bytes)
+{
+    heap_lock();
+    footprint.limit = bytes != 0 ? bytes : SIZE_MAX;
+    collector_replan();
+    heap_unlock();
+}

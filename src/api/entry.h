@@ -1,0 +1,31 @@
+/* What the entry points share. */
+#ifndef SRC_API_ENTRY_H
+#define SRC_API_ENTRY_H
+
+#include "src/base/client.h"
+#include "src/base/log.h"
+#include "src/collect/collector.h"
+#include "src/collect/startup.h"
+#include "src/thread/heap_lock.h"
+
+/* Starts the collector if need be, and takes the heap lock. */
+static inline void api_lock(void)
+{
+    if (UNLIKELY(!startup_ensure()))
+        log_fatal("the collector cannot start: out of memory");
+    heap_lock();
+}
+
+/* The same for a call that may collect, which only a registered thread can. */
+static inline void api_lock_attached(void)
+{
+    startup_attach();
+    api_lock();
+}
+
+static inline struct range api_range(const void *start, const void *end)
+{
+    return (struct range){(uintptr_t)start, (uintptr_t)end};
+}
+
+#endif

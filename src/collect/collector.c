@@ -1,0 +1,426 @@
+#include "src/collect/collector.h"
+
+#include "os/process.h"
+#include "os/tracking.h"
+#include "src/base/client.h"
+#include "src/base/host.h"
+#include "src/base/log.h"
+#include "src/collect/cycle.h"
+#include "src/collect/finalizers.h"
+#include "src/collect/links.h"
+#include "src/collect/pacer.h"
+#include "src/heap/blocks.h"
+#include "src/heap/protection.h"
+#include "src/heap/sweep.h"
+#include "src/mark/pool.h"
+#include "src/mark/team.h"
+#include "src/thread/heap_lock.h"
+
+#include <string.h>
+
+#define LEAST_ALLOWANCE (4 * MIB)
+#define LEAST_MALLOC_ALLOWANCE (16 * MIB)
+#define LONGEST_PAUSE (5 * MILLISECOND)
+#define LONGEST_INCREMENTAL_PAUSE (2 * MILLISECOND)
+#define WORTH_HELPERS (300 * MICROSECOND)
+#define HEAP_WORTH_HELPERS (16 * MIB)
+#define WORTH_GIVING_BACK (16 * MIB)
+#define ALWAYS_KEPT (2 * MIB)
+#define SHORTEST_ASSIST (20 * MICROSECOND)
+#define LONGEST_ASSIST MILLISECOND
+
+enum {
+    SPANS_PER_VISIT = 64,
+    ASSIST_NS_PER_BYTE = 8,
+    CYCLES_BETWEEN_TRACKING_ATTEMPTS = 32,
+    STRESS_MINORS_PER_MAJOR = 8,
+};
+
+struct collector_baseline collector_baseline;
+
+static struct {
+    struct pacer pacer;
+    struct plan plan;
+    size_t least_heap;
+    size_t memory_limit; /* 0 until the system has been asked */
+    size_t external_bytes;
+
+    /* The cycle that is under way, or whose sweep is. */
+    bool needs_review;
+    size_t used_at_start;
+    size_t claimed_at_start;
+    size_t used_at_end;
+    size_t tables_at_end;
+    uint64_t ended_at;
+    uint64_t program_ns;
+    size_t expected_work[2]; /* by whether it is minor */
+
+    const char *tracking_refusal;
+    GC_word refused_at;
+    volatile unsigned wants_helpers;
+} state;
+
+static size_t table_bytes(void)
+{
+    return finalizers_bytes() + links_bytes();
+}
+
+static size_t bytes_in_use(void)
+{
+    return heap_used_bytes() + table_bytes() + state.external_bytes;
+}
+
+static bool may_try_tracking(void)
+{
+    return !settings.disable_incremental &&
+           (state.tracking_refusal == NULL ||
+            GC_gc_no - state.refused_at >= CYCLES_BETWEEN_TRACKING_ATTEMPTS);
+}
+
+bool collector_can_track(void)
+{
+    if (settings.disable_incremental)
+        return false;
+    static bool has_asked;
+    const char *refusal = os_tracking_start(settings.enable_incremental);
+    if (!has_asked || refusal != state.tracking_refusal)
+        log_line("write tracking is %s%s", refusal == NULL ? "on" : "off, so every cycle is full: ",
+                 refusal == NULL ? "" : refusal);
+    has_asked = true;
+    state.tracking_refusal = refusal;
+    state.refused_at = GC_gc_no;
+    return refusal == NULL;
+}
+
+static uint64_t longest_pause(void)
+{
+    if (!settings.enable_incremental)
+        return LONGEST_PAUSE;
+    if (GC_time_limit == GC_TIME_UNLIMITED)
+        return LONGEST_INCREMENTAL_PAUSE;
+    return max_size(GC_time_limit * MILLISECOND + client.time_limit_ns, 200 * MICROSECOND);
+}
+
+/* A container's limit has to cover the tables and the rest of the process too. */
+static size_t most_goal(void)
+{
+    if (state.memory_limit == 0 && heap_extent() > 16 * MIB)
+        state.memory_limit = max_size(os_memory_limit(), 1);
+    size_t contained = state.memory_limit != 0 ? state.memory_limit / 4 * 3 : SIZE_MAX;
+    return min_size(contained, footprint.limit / 8 * 7);
+}
+
+static struct pacer_limits limits(void)
+{
+    size_t least = host.replaces_malloc ? LEAST_MALLOC_ALLOWANCE : LEAST_ALLOWANCE;
+    return (struct pacer_limits){
+        .least_goal = state.least_heap,
+        .most_goal = most_goal(),
+        .least_allowance = max_size(least, client.least_allowance),
+        .divisor = max_size(GC_free_space_divisor, 1),
+        .longest_pause_ns = longest_pause(),
+        .can_track = may_try_tracking(),
+        .forced = settings.schedule,
+    };
+}
+
+void collector_replan(void)
+{
+    struct pacer_limits now = limits();
+    state.plan = pacer_plan(&state.pacer, &now);
+    footprint.goal = saturating_add(state.plan.goal, state.plan.goal / 8 + 2 * MIB);
+}
+
+static void log_cycle(const struct cycle_summary *summary)
+{
+    static const char *const names[] = {"", "full", "minor", "concurrent"};
+    log_line("cycle %zu (%s): %zu KiB in use, %zu KiB live%s, heap %zu KiB; %u pause%s, longest "
+             "%zu us; cost %zu us, %u marker%s",
+             (size_t)GC_gc_no, names[summary->schedule], state.used_at_end / KIB,
+             state.pacer.live / KIB, summary->spared ? " or spared" : "",
+             footprint_heap_size() / KIB, summary->pauses, summary->pauses == 1 ? "" : "s",
+             (size_t)(summary->longest_pause_ns / MICROSECOND),
+             (size_t)(summary->cost_ns / MICROSECOND), summary->markers,
+             summary->markers == 1 ? "" : "s");
+}
+
+/* How much lives is known only when the sweep has ended. */
+static void review_if_swept(void)
+{
+    if (!state.needs_review || cycle_is_under_way() || sweep_is_pending())
+        return;
+    state.needs_review = false;
+    const struct cycle_summary *summary = cycle_summary();
+    struct cycle_report report = {
+        .schedule = summary->schedule,
+        .allocated = excess_over(state.used_at_end, state.pacer.live),
+        .live_scanned = sweep_survivors(true) + state.tables_at_end,
+        .live_unscanned = sweep_survivors(false),
+        .roots = summary->root_bytes,
+        .program_ns = state.program_ns,
+        .cost_ns = summary->cost_ns,
+        .trace_ns = summary->trace_ns,
+        .markers = summary->markers,
+        .fruitless = summary->skipped || summary->spared,
+    };
+    struct pacer_limits now = limits();
+    pacer_observe(&state.pacer, &now, &report);
+    collector_replan();
+    if (!summary->skipped)
+        log_cycle(summary);
+    if (summary->trace_ns >= WORTH_HELPERS || footprint.dirty_bytes >= WORTH_GIVING_BACK)
+        AO_int_store(&state.wants_helpers, true);
+}
+
+static void note_if_ended(void)
+{
+    if (cycle_is_under_way())
+        return;
+    const struct cycle_summary *summary = cycle_summary();
+    uint64_t now = os_now();
+    state.program_ns = excess_over(now - state.ended_at, summary->cost_ns);
+    state.ended_at = now;
+    state.tables_at_end = table_bytes();
+    state.used_at_end = state.used_at_start + (heap.claimed_bytes - state.claimed_at_start);
+    state.external_bytes = 0;
+    state.needs_review = true;
+    if (!summary->skipped)
+        state.expected_work[summary->schedule == SCHEDULE_MINOR] = summary->work;
+    collector_baseline.claimed_bytes = heap.claimed_bytes;
+    collector_baseline.freed_bytes = heap.freed_bytes;
+}
+
+void collector_finish_sweep(void)
+{
+    sweep_finish();
+    review_if_swept();
+}
+
+/* Frames that the collector is about to make must not show it what earlier ones left behind. */
+static NOINLINE void wipe_stack(void)
+{
+    char area[2048];
+    memset(area, 0, sizeof area);
+    __asm__ volatile("" : : "r"(area) : "memory");
+}
+
+static void begin(struct cycle_order order)
+{
+    collector_finish_sweep();
+    if (order.schedule != SCHEDULE_FULL && !collector_can_track())
+        order.schedule = SCHEDULE_FULL;
+    if (order.schedule == SCHEDULE_FULL)
+        order.pause_budget_ns = OS_FOREVER;
+    state.used_at_start = bytes_in_use();
+    state.claimed_at_start = heap.claimed_bytes;
+    collector_baseline.swept_bytes = heap.swept_bytes;
+    wipe_stack();
+    cycle_begin(&order);
+    note_if_ended();
+}
+
+static void begin_automatically(enum schedule schedule, uint64_t pause_budget_ns)
+{
+    bool may_spare =
+        host.replaces_malloc && settings.malloc_mode == MODE_COLLECT && settings.collect_every == 0;
+    begin((struct cycle_order){schedule, pause_budget_ns, client.should_stop, may_spare});
+}
+
+static void advance(uint64_t assist_ns)
+{
+    wipe_stack();
+    cycle_advance(assist_ns);
+    note_if_ended();
+}
+
+/* The trace should be as far through its work as the program is through its headroom. */
+static void assist(size_t bytes)
+{
+    size_t headroom = max_size(excess_over(state.plan.goal, state.used_at_start), MIB);
+    size_t allocated = heap.claimed_bytes - state.claimed_at_start + bytes;
+    if (allocated > headroom + state.plan.goal / 4) {
+        advance(OS_FOREVER);
+        return;
+    }
+    bool minor = cycle_summary()->schedule == SCHEDULE_MINOR;
+    double expected =
+        (double)state.expected_work[minor] * (1.25 + (minor ? 0 : state.pacer.growth));
+    struct effort effort = team_effort();
+    bool behind = effort.markers == 1 || allocated > headroom ||
+                  (double)effort.work <= expected * (double)allocated / (double)headroom;
+    advance(behind ? clamp_size(bytes * ASSIST_NS_PER_BYTE, SHORTEST_ASSIST, LONGEST_ASSIST) : 0);
+}
+
+static void begin_stress_cycle(void)
+{
+    enum schedule schedule = settings.schedule == SCHEDULE_AUTO ? SCHEDULE_FULL : settings.schedule;
+    if (schedule == SCHEDULE_MINOR && GC_gc_no % STRESS_MINORS_PER_MAJOR == 0)
+        schedule = SCHEDULE_FULL;
+    begin_automatically(schedule,
+                        schedule == SCHEDULE_CONCURRENT ? longest_pause() / 2 : OS_FOREVER);
+}
+
+/* One large request is no reason to collect a heap that has just been collected. */
+static bool is_due(size_t bytes)
+{
+    size_t used = bytes_in_use();
+    return !state.needs_review && saturating_add(used, bytes) >= state.plan.trigger &&
+           2 * used >= state.pacer.live + state.plan.trigger;
+}
+
+static bool may_collect(void)
+{
+    return GC_dont_gc == 0 && !heap_lock_is_nested() && thread_self() != NULL;
+}
+
+void collector_make_way(size_t bytes)
+{
+    if (!cycle_is_under_way()) {
+        sweep_some(SPANS_PER_VISIT + bytes / KIB);
+        review_if_swept();
+        if (!state.plan.wants_protection)
+            protection_lift_some();
+    }
+    if (!may_collect() || client.automatic_collection_off)
+        return;
+    if (cycle_is_under_way())
+        assist(bytes);
+    else if (settings.collect_every != 0 &&
+             heap.claimed_bytes - collector_baseline.claimed_bytes >= settings.collect_every)
+        begin_stress_cycle();
+    else if (is_due(bytes))
+        begin_automatically(state.plan.schedule, state.plan.pause_budget_ns);
+}
+
+bool collector_collect(GC_stop_func should_stop)
+{
+    if (!may_collect())
+        return false;
+    /* What a cycle under way has marked may have died since. */
+    if (cycle_is_under_way()) {
+        cycle_abandon();
+        note_if_ended();
+        state.needs_review = false;
+    }
+    cache_flush(&thread_self()->cache);
+    begin((struct cycle_order){.schedule = SCHEDULE_FULL, .should_stop = should_stop});
+    collector_finish_sweep();
+    return !cycle_summary()->skipped;
+}
+
+bool collector_step(bool start)
+{
+    if (!may_collect())
+        return false;
+    if (cycle_is_under_way()) {
+        advance(min_size(longest_pause() / 2, LONGEST_ASSIST));
+    } else if (settings.enable_incremental) {
+        collector_finish_sweep();
+        if (start || is_due(state.plan.trigger - state.pacer.live))
+            begin_automatically(SCHEDULE_CONCURRENT, longest_pause() / 2);
+    }
+    return cycle_is_under_way();
+}
+
+void collector_settle(void)
+{
+    if (cycle_is_under_way() && thread_self() != NULL)
+        advance(OS_FOREVER);
+    collector_finish_sweep();
+}
+
+void collector_raise_least_heap(size_t bytes)
+{
+    state.least_heap = max_size(state.least_heap, bytes);
+    collector_replan();
+}
+
+void collector_count_external(ptrdiff_t bytes)
+{
+    state.external_bytes = bytes >= 0 ? saturating_add(state.external_bytes, (size_t)bytes)
+                                      : excess_over(state.external_bytes, -(size_t)bytes);
+}
+
+/* An extra thread changes how a program that never asked for one behaves: it cannot enter a new
+ * namespace, and libc starts to take locks. */
+static bool may_start_threads(void)
+{
+    return !host.replaces_malloc || all_threads->next != NULL;
+}
+
+void collector_trim(void)
+{
+    if (footprint.dirty_bytes < WORTH_GIVING_BACK)
+        return;
+    size_t kept = max_size(2 * WORTH_GIVING_BACK, footprint.span_bytes);
+    if (may_start_threads())
+        AO_int_store(&state.wants_helpers, true);
+    else if (footprint.dirty_bytes > kept)
+        blocks_release(footprint.dirty_bytes - kept / 2);
+}
+
+/* An idle helper's chore. It keeps what the program would use in the next few seconds. */
+static bool give_memory_back(void)
+{
+    static size_t claimed_before[2];
+    size_t recent = heap.claimed_bytes - min_size(claimed_before[0], heap.claimed_bytes);
+    claimed_before[0] = claimed_before[1];
+    claimed_before[1] = heap.claimed_bytes;
+    if (cycle_is_under_way())
+        return recent > 0;
+    if (recent < MIB) {
+        collector_finish_sweep();
+        pool_release_memory();
+    }
+    size_t kept =
+        clamp_size(4 * recent, ALWAYS_KEPT, excess_over(footprint.goal, footprint.span_bytes));
+    size_t surplus = excess_over(footprint.dirty_bytes, kept);
+    size_t released = blocks_release(recent < MIB ? surplus : min_size(surplus, 64 * MIB));
+    return sweep_is_pending() ||
+           (footprint.dirty_bytes > 2 * ALWAYS_KEPT && (surplus == 0 || released > 0));
+}
+
+void collector_call_helpers(bool regardless)
+{
+    if (current.lock_depth > 0)
+        return;
+    heap_lock();
+    AO_int_store(&state.wants_helpers, false);
+    unsigned missing = 0;
+    if (regardless || may_start_threads()) {
+        if (regardless || cycle_summary()->trace_ns >= WORTH_HELPERS ||
+            heap.used_bytes[true] >= HEAP_WORTH_HELPERS)
+            missing += team_recruit(false);
+        if (footprint.dirty_bytes >= WORTH_GIVING_BACK)
+            missing += team_recruit(true);
+    } else {
+        collector_trim();
+    }
+    heap_unlock();
+    team_spawn(missing);
+}
+
+void collector_attend(bool may_finalize)
+{
+    if (UNLIKELY(AO_int_load(&state.wants_helpers)))
+        collector_call_helpers(false);
+    if (UNLIKELY(finalizers_are_ready()) && may_finalize && current.lock_depth == 0)
+        finalizers_attend();
+}
+
+void collector_after_fork(void)
+{
+    team_after_fork();
+    os_tracking_forget();
+    if (cycle_is_under_way()) {
+        cycle_abandon();
+        note_if_ended();
+    }
+}
+
+void collector_start(void)
+{
+    state.ended_at = os_now();
+    team_set_chores(give_memory_back);
+    collector_replan();
+}

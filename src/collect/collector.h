@@ -1,0 +1,63 @@
+/* The collector as the layers above see it: it decides, at each visit to the heap, whether to
+ * sweep, start a cycle or assist one. */
+#ifndef SRC_COLLECT_COLLECTOR_H
+#define SRC_COLLECT_COLLECTOR_H
+
+#include "gc/gc.h"
+#include "src/base/basics.h"
+
+/* These need the heap lock. */
+
+void collector_start(void);
+
+/* Call it before claiming about `bytes` from the heap. It may collect. */
+void collector_make_way(size_t bytes);
+
+/* Call it after freeing much, for when no background thread will give the memory back. */
+void collector_trim(void);
+
+/* A full cycle, swept to the end. False if none was completed. `should_stop` may be NULL. */
+bool collector_collect(GC_stop_func should_stop);
+
+/* A short step of a cycle. One is started if it is nearly due, or if `start` is set. Returns
+ * whether a cycle is still under way. */
+bool collector_step(bool start);
+
+/* Ends any cycle and any sweep, so that marks and statistics are exact. */
+void collector_settle(void);
+
+/* Ends the sweep alone. */
+void collector_finish_sweep(void);
+
+/* Call it when a limit or a knob has changed. */
+void collector_replan(void);
+
+/* No collection is due until the heap holds this much. */
+void collector_raise_least_heap(size_t bytes);
+
+/* Memory outside the heap that should count towards the next collection. */
+void collector_count_external(ptrdiff_t bytes);
+
+/* Whether writes can be tracked. It asks the system if need be. */
+bool collector_can_track(void);
+
+void collector_after_fork(void);
+
+/* The heap's running totals when the last cycle ended. */
+struct collector_baseline {
+    size_t claimed_bytes;
+    size_t freed_bytes;
+    size_t swept_bytes;
+};
+
+INTERNAL struct collector_baseline collector_baseline;
+
+/* These must be called without the lock. */
+
+/* What has to wait for the lock to be dropped: starting helpers and, if allowed, finalizers. */
+void collector_attend(bool may_finalize);
+
+/* Starts the helpers if there is marking enough for them, or regardless. */
+void collector_call_helpers(bool regardless);
+
+#endif

@@ -1,0 +1,262 @@
+#include "src/collect/cycle.h"
+
+#include "os/sync.h"
+#include "src/base/client.h"
+#include "src/base/log.h"
+#include "src/collect/finalizers.h"
+#include "src/collect/links.h"
+#include "src/collect/pause.h"
+#include "src/heap/check.h"
+#include "src/heap/sweep.h"
+#include "src/mark/large_roots.h"
+#include "src/mark/neighbours.h"
+#include "src/mark/rescan.h"
+#include "src/mark/team.h"
+#include "src/mark/verify.h"
+
+/* How long a call may spend on the steps that only it can take. */
+#define STEP_TIME (200 * MICROSECOND)
+#define FAULT_TIME (2 * MICROSECOND)
+
+enum {
+    ENTRIES_PER_STEP = 4096,
+    FEW_PAGES = 256,
+    MOST_ROUNDS = 6,
+};
+
+/* What to do when the markers next run out of tasks. */
+enum step { STEP_NONE, STEP_LARGE_ROOTS, STEP_TABLES, STEP_CLEAN, STEP_JUDGE, STEP_PAUSE };
+
+struct cycle_totals cycle_totals;
+
+static struct {
+    struct cycle_order order;
+    struct cycle_summary summary;
+    enum step next;
+    unsigned rounds;      /* of cleaning, since the last pause */
+    size_t written_pages; /* in the round before */
+    bool marks_are_valid;
+} cycle;
+
+bool cycle_is_under_way(void)
+{
+    return cycle.next != STEP_NONE;
+}
+
+const struct cycle_summary *cycle_summary(void)
+{
+    return &cycle.summary;
+}
+
+void cycle_distrust_marks(void)
+{
+    cycle.marks_are_valid = false;
+}
+
+void cycle_abandon(void)
+{
+    if (!cycle_is_under_way())
+        return;
+    team_abandon();
+    team_end_trace(0);
+    heap.tracing = false;
+    sweep_begin(false);
+    sweep_show_mercy(SPARE_EVERYTHING);
+    cycle.marks_are_valid = false;
+    cycle.summary.skipped = true;
+    cycle.next = STEP_NONE;
+    client_tell(GC_EVENT_END);
+}
+
+/* A program that frees properly has little to gain from reclaiming, and something to lose if it
+ * hides a pointer. */
+static void consider_sparing(void)
+{
+    size_t dead = sweep_forecast(KIND_MALLOC);
+    cycle.summary.spared = dead < heap_used_bytes() / 8;
+    if (cycle.summary.spared)
+        sweep_show_mercy(SPARE_MALLOC);
+}
+
+static void check_heap(void)
+{
+    sweep_finish();
+    const char *fault = heap_check();
+    if (fault != NULL)
+        log_fatal("GC_VERIFY: %s", fault);
+}
+
+static void finish(const struct pause_result *last_pause)
+{
+    struct cycle_summary *summary = &cycle.summary;
+    struct effort effort = team_effort();
+    bool in_one_piece = summary->pauses == 1;
+    summary->work = effort.work;
+    summary->markers = effort.markers;
+    summary->trace_ns = in_one_piece ? last_pause->trace_ns : effort.busy_ns / effort.markers;
+    summary->cost_ns += rescan_take_tally().faults * FAULT_TIME;
+    team_end_trace(summary->schedule == SCHEDULE_FULL ? last_pause->trace_ns : 0);
+    cycle_totals.finished[summary->schedule]++;
+    cycle.next = STEP_NONE;
+
+    if (cycle.order.may_spare)
+        consider_sparing();
+    client_tell(GC_EVENT_RECLAIM_START);
+    if (settings.verify)
+        check_heap();
+    client_tell(GC_EVENT_RECLAIM_END);
+    finalizers_warn_of_cycles();
+    client_tell(GC_EVENT_END);
+}
+
+static void count_pause(const struct pause_result *result)
+{
+    cycle.summary.pauses++;
+    cycle.summary.root_bytes = result->root_bytes;
+    cycle.summary.longest_pause_ns = max_size(cycle.summary.longest_pause_ns, result->duration_ns);
+    cycle_totals.pauses++;
+    cycle_totals.pause_ns += result->duration_ns;
+    cycle_totals.longest_pause_ns = max_size(cycle_totals.longest_pause_ns, result->duration_ns);
+}
+
+/* The budget grows with each failure, so that a cycle ends however fast the program writes. */
+static uint64_t next_budget(void)
+{
+    uint64_t budget = cycle.order.pause_budget_ns;
+    for (unsigned pause = 3; pause < cycle.summary.pauses; pause++)
+        budget = saturating_add(budget, budget / 2 + 1);
+    return budget;
+}
+
+static void pause(void)
+{
+    struct pause_order order = {cycle.order.schedule, cycle.summary.pauses == 0, next_budget(),
+                                cycle.order.should_stop};
+    struct pause_result result = pause_run(&order);
+    count_pause(&result);
+    if (result.outcome == PAUSE_FINISHED) {
+        finish(&result);
+    } else if (result.outcome == PAUSE_FAILED) {
+        log_line("skipped a cycle: %s", result.failure);
+        cycle_totals.skipped++;
+        cycle_abandon();
+    } else {
+        cycle.rounds = 0;
+        cycle.written_pages = SIZE_MAX;
+        cycle.next = STEP_LARGE_ROOTS;
+        large_roots_begin_pass();
+    }
+}
+
+static void judge_cleaning(void)
+{
+    size_t written = rescan_take_tally().written_pages;
+    bool shrinking = written < cycle.written_pages - cycle.written_pages / 4;
+    cycle.written_pages = written;
+    cycle.summary.cost_ns += cycle.rounds > 1 ? written * FAULT_TIME : 0;
+    if (written > FEW_PAGES && shrinking && cycle.rounds < MOST_ROUNDS) {
+        cycle.next = STEP_LARGE_ROOTS;
+        large_roots_begin_pass();
+    } else {
+        cycle.next = STEP_PAUSE;
+    }
+}
+
+static void take_step(void)
+{
+    switch (cycle.next) {
+    case STEP_LARGE_ROOTS:
+        if (!large_roots_step(team_lead()))
+            cycle.next = STEP_TABLES;
+        break;
+    case STEP_TABLES:
+        if (!finalizers_examine(ENTRIES_PER_STEP) && !links_examine(ENTRIES_PER_STEP))
+            cycle.next = STEP_CLEAN;
+        break;
+    case STEP_CLEAN:
+        rescan_take_tally();
+        rescan_push_cleaning(team_lead(), CLEAN_AND_PROTECT);
+        cycle.rounds++;
+        cycle.next = STEP_JUDGE;
+        break;
+    case STEP_JUDGE:
+        judge_cleaning();
+        break;
+    case STEP_PAUSE:
+        pause();
+        break;
+    case STEP_NONE:
+        break;
+    }
+}
+
+static void count_cost(uint64_t since)
+{
+    uint64_t spent = os_now() - since;
+    cycle.summary.cost_ns += spent;
+    if (cycle.summary.schedule != SCHEDULE_MINOR)
+        cycle_totals.major_ns += spent;
+}
+
+void cycle_advance(uint64_t assist_ns)
+{
+    uint64_t start = os_now();
+    uint64_t deadline = saturating_add(start, assist_ns);
+    if (assist_ns == OS_FOREVER)
+        cycle.order.pause_budget_ns = OS_FOREVER;
+    while (cycle_is_under_way() && team_work_until(deadline)) {
+        unsigned pauses = cycle.summary.pauses;
+        deadline = max_size(deadline, start + STEP_TIME);
+        take_step();
+        /* The program gets to run after a pause. */
+        if (assist_ns != OS_FOREVER && (cycle.summary.pauses != pauses || os_now() >= deadline)) {
+            if (cycle_is_under_way())
+                team_work_until(0);
+            break;
+        }
+    }
+    count_cost(start);
+}
+
+static void clear_marks(void)
+{
+    heap.black ^= STATE_EVEN | STATE_ODD;
+    finalizers_reopen();
+    links_reopen();
+    large_roots_reset();
+    cycle.marks_are_valid = true;
+}
+
+void cycle_begin(const struct cycle_order *order)
+{
+    uint64_t start = os_now();
+    cycle.order = *order;
+    if (order->schedule == SCHEDULE_MINOR && !cycle.marks_are_valid)
+        cycle.order.schedule =
+            order->pause_budget_ns == OS_FOREVER ? SCHEDULE_FULL : SCHEDULE_CONCURRENT;
+    const enum schedule schedule = cycle.order.schedule;
+    const bool may_go_on = cycle.order.pause_budget_ns != OS_FOREVER;
+    cycle.summary = (struct cycle_summary){.schedule = schedule};
+
+    client_tell(GC_EVENT_START);
+    sweep_finish();
+    if (schedule != SCHEDULE_MINOR)
+        clear_marks();
+    if (settings.verify)
+        verify_begin_cycle(schedule != SCHEDULE_MINOR, may_go_on);
+    neighbours_reset();
+    rescan_take_tally();
+    team_begin_trace(may_go_on);
+    heap.tracing = true;
+
+    cycle.next = STEP_PAUSE;
+    /* Nothing is marked yet, so this only protects. Whatever is scanned later then stays scanned.
+     */
+    if (schedule == SCHEDULE_CONCURRENT)
+        rescan_push_cleaning(team_lead(), CLEAN_AND_PROTECT);
+    else
+        pause();
+    if (cycle_is_under_way())
+        team_work_until(0);
+    count_cost(start);
+}

@@ -1,0 +1,34 @@
+/* A large static table would bring the long pause back, so it is treated like the heap: writes to
+ * it are tracked, a pause scans only what was written, and the first scan of a concurrent cycle is
+ * done between pauses. That scan runs on the program's own threads, inside the collector's calls,
+ * since the program may unmap a range just before it unregisters it.
+ *
+ * Everything here needs the heap lock. */
+#ifndef SRC_MARK_LARGE_ROOTS_H
+#define SRC_MARK_LARGE_ROOTS_H
+
+#include "src/mark/marker.h"
+#include "src/mark/roots.h"
+
+bool root_is_large(const struct root *root);
+
+/* The marks have been cleared, so every range is due a whole scan. */
+void large_roots_reset(void);
+
+/* In a pause, marks from what has been written. A whole scan that is due is left for later if
+ * `may_wait`, and then this returns false. */
+bool large_roots_scan(struct marker *marker, const struct root *root, bool may_wait);
+
+/* In a pause, for a range that has just been scanned whole by other means. */
+void large_roots_note_scanned(const struct root *root);
+
+/* After the roots of a pause: forgets the ranges that it did not meet. */
+void large_roots_end_pause(void);
+
+/* Between pauses: starts a pass over all ranges, and does one short step of it. */
+void large_roots_begin_pass(void);
+bool large_roots_step(struct marker *marker);
+
+void large_roots_forget(struct range range);
+
+#endif

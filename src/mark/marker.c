@@ -1,0 +1,360 @@
+/* Marking waits on memory and on mispredicted branches, so it works in batches of three stages:
+ *
+ *   fetch    take the next batch of pieces off the stack, and prefetch them;
+ *   filter   pick out, with vector instructions, the heap pointers in the batch before it;
+ *   resolve  take each pointer to its slot, mark it and push it, without a branch.
+ *
+ * A linked list never fills a batch. While the stack is that shallow, a plain loop is quicker. */
+#include "src/mark/marker.h"
+
+#include "src/mark/neighbours.h"
+#include "src/mark/pool.h"
+#include "src/mark/rescan.h"
+
+#include <string.h>
+
+enum {
+    SHALLOW = 3,
+    EFFORT_PER_POINTER = 8,
+    EFFORT_PER_TASK = 32,
+};
+
+enum rule {
+    RULE_DISPLACEMENTS = 1,
+    RULE_WIDE = 2,
+    RULE_OBSERVED = 4,
+};
+
+struct marking marking = {.displacements = {1}};
+
+/* Storing a state could change anything, as far as the compiler knows. A local copy cannot. */
+struct view {
+    struct os_sieve sieve;
+    const struct block *blocks;
+    uint8_t *states;
+    uint8_t white;
+    uint8_t black;
+};
+
+static ALWAYS_INLINE struct view current_view(void)
+{
+    return (struct view){marking_sieve(), heap.blocks, heap.states, heap_white(), heap.black};
+}
+
+static unsigned rules_for(bool as_stack)
+{
+    return (marking.interior_pointers || as_stack ? 0 : RULE_DISPLACEMENTS) |
+           (marking.wide ? RULE_WIDE : 0) | (marking.on_dangling != NULL ? RULE_OBSERVED : 0);
+}
+
+static ALWAYS_INLINE bool is_valid_displacement(size_t inside)
+{
+    uint64_t bit =
+        marking.displacements[inside / 64 % COUNT_OF(marking.displacements)] >> inside % 64;
+    return (inside < MOST_DISPLACEMENT) & bit & 1;
+}
+
+struct target {
+    uint8_t *state;
+    uint64_t task;
+    uint8_t marked; /* the state to give it */
+    bool is_new;
+    bool is_scanned;
+};
+
+/* `found` is a word less the heap's base, with any tag still on it. */
+static ALWAYS_INLINE struct target find_target(const struct view *view, uint64_t found,
+                                               unsigned rules)
+{
+    size_t offset = found & view->sieve.address_mask;
+    struct slot slot = slot_in(view->blocks, view->states, offset);
+    uint8_t state = AO_char_load(slot.state);
+    size_t inside = offset - slot.offset;
+    struct target target = {
+        .state = slot.state,
+        .task = task_make(TASK_WORDS, view->sieve.base + slot.offset, slot.block->scan),
+        .marked = view->black,
+        .is_new = (state & view->white) != 0,
+        .is_scanned = slot.block->scan != SCAN_NOTHING,
+    };
+    if (rules & RULE_DISPLACEMENTS)
+        target.is_new &= is_valid_displacement(inside);
+    if (rules & RULE_WIDE) {
+        target.is_new &= (found == offset) | (inside < TAGGED_REACH);
+        target.marked |= state & STATE_FREED;
+        bool at_end =
+            (inside + WORD_BYTES >= (size_t)slot.block->granules * GRANULE) | (state == 0);
+        if (UNLIKELY(((offset & WORD_BYTES) != 0) & at_end & (found == offset)))
+            neighbours_note(view->sieve.base + offset);
+    }
+    if ((rules & RULE_OBSERVED) && state == STATE_FREE)
+        marking.on_dangling(view->sieve.base + offset);
+    return target;
+}
+
+static ALWAYS_INLINE void resolve_with(struct marker *marker, size_t count, unsigned rules)
+{
+    const struct view view = current_view();
+    uint64_t *top = marker->stack + marker->depth;
+    uint8_t unwanted;
+    for (const uint64_t *found = marker->found, *end = found + count; found < end; found++) {
+        struct target target = find_target(&view, *found, rules);
+        /* Selected by arithmetic, since a compiler would make a branch of a conditional. */
+        uintptr_t choice = -(uintptr_t)target.is_new;
+        uintptr_t place = ((uintptr_t)target.state & choice) | ((uintptr_t)&unwanted & ~choice);
+        AO_char_store((uint8_t *)place, target.marked);
+        *top = target.task;
+        top += target.is_new & target.is_scanned;
+    }
+    marker->depth = (size_t)(top - marker->stack);
+}
+
+static ALWAYS_INLINE uint64_t *mark_one(const struct view *view, uint64_t *top, uintptr_t word,
+                                        unsigned rules)
+{
+    if (!os_sieve_passes(&view->sieve, word))
+        return top;
+    struct target target = find_target(view, word - view->sieve.base, rules);
+    if (!target.is_new)
+        return top;
+    AO_char_store(target.state, target.marked);
+    if (target.is_scanned)
+        *top++ = target.task;
+    return top;
+}
+
+static ALWAYS_INLINE void follow_shallow_with(struct marker *marker, size_t stop, unsigned rules)
+{
+    const struct view view = current_view();
+    uint64_t *top = marker->stack + marker->depth;
+    size_t work = marker->work;
+    while (top > marker->stack && top <= marker->stack + SHALLOW && work < stop &&
+           piece_words(top[-1]) <= CACHE_LINE / WORD_BYTES) {
+        uint64_t piece = *--top;
+        const AO_t *words = (const AO_t *)piece_address(piece);
+        /* Lists tend to be laid out in order, one way or the other. */
+        __builtin_prefetch(words + 32);
+        __builtin_prefetch(words - 32);
+        for (size_t i = 0; i < piece_words(piece); i++)
+            top = mark_one(&view, top, AO_load(words + i), rules);
+        work += 2 * EFFORT_PER_POINTER;
+    }
+    marker->work = work;
+    marker->depth = (size_t)(top - marker->stack);
+}
+
+/* The common rules each get a loop of their own, with the tests compiled out. */
+static void resolve(struct marker *marker, size_t count, unsigned rules)
+{
+    if (rules == 0)
+        resolve_with(marker, count, 0);
+    else if (rules == RULE_DISPLACEMENTS)
+        resolve_with(marker, count, RULE_DISPLACEMENTS);
+    else if (rules == RULE_WIDE)
+        resolve_with(marker, count, RULE_WIDE);
+    else
+        resolve_with(marker, count, rules);
+}
+
+/* The wide rules need the unaligned filter, so they always go by batches. */
+static void follow_shallow(struct marker *marker, size_t stop, unsigned rules)
+{
+    if (rules == 0)
+        follow_shallow_with(marker, stop, 0);
+    else if (rules == RULE_DISPLACEMENTS)
+        follow_shallow_with(marker, stop, RULE_DISPLACEMENTS);
+}
+
+void marker_give(struct marker *marker, size_t count)
+{
+    if (count == 0)
+        return;
+    pool_put(marker->stack, count);
+    marker->depth -= count;
+    memmove(marker->stack, marker->stack + count, marker->depth * sizeof *marker->stack);
+}
+
+/* The extra place is for the store that resolve makes even when it pushes nothing. */
+static void make_room(struct marker *marker, size_t tasks)
+{
+    if (UNLIKELY(marker->depth + tasks + 1 > STACK_TASKS))
+        marker_give(marker, marker->depth - marker->depth / 4);
+}
+
+struct batch {
+    size_t count;
+    uint64_t pieces[BATCH_PIECES];
+};
+
+static void scan_batch(struct marker *marker, const struct batch *batch, unsigned rules)
+{
+    const struct os_sieve sieve = marking_sieve();
+    size_t found = marking.filters->aligned(batch->pieces, batch->count, &sieve, marker->found);
+    if (rules & RULE_WIDE)
+        found +=
+            marking.filters->unaligned(batch->pieces, batch->count, &sieve, marker->found + found);
+    make_room(marker, found);
+    resolve(marker, found, rules);
+    marker->work += found * EFFORT_PER_POINTER;
+}
+
+void marker_push(struct marker *marker, uint64_t task)
+{
+    make_room(marker, 1);
+    marker->stack[marker->depth++] = task;
+}
+
+void marker_push_range(struct marker *marker, struct range range)
+{
+    range = range_shrink(range, WORD_BYTES);
+    if (range_is_empty(range))
+        return;
+    size_t pieces = (range_size(range) - 1) / PIECE_BYTES;
+    uintptr_t last = range.start + pieces * PIECE_BYTES;
+    marker_push(marker, task_make(TASK_WORDS, last, (range.end - last) / WORD_BYTES));
+    /* From the end, so that they come off the stack in address order. */
+    while (pieces > 0) {
+        size_t count = min_size(pieces, TASK_MOST_COUNT);
+        pieces -= count;
+        marker_push(marker, task_make(TASK_PIECES, range.start + pieces * PIECE_BYTES, count));
+    }
+}
+
+void marker_scan_now(struct marker *marker, struct range range, bool as_stack)
+{
+    range = range_shrink(range, WORD_BYTES);
+    while (!range_is_empty(range)) {
+        struct batch batch;
+        for (batch.count = 0; batch.count < BATCH_PIECES && !range_is_empty(range);
+             range.start += PIECE_BYTES) {
+            size_t words = min_size(range_size(range) / WORD_BYTES, PIECE_WORDS + marking.wide);
+            batch.pieces[batch.count++] = task_make(TASK_WORDS, range.start, words);
+            marker->work += words;
+        }
+        scan_batch(marker, &batch, rules_for(as_stack));
+    }
+}
+
+void marker_mark_word(struct marker *marker, uintptr_t word, bool as_stack)
+{
+    const struct view view = current_view();
+    make_room(marker, 1);
+    uint64_t *top = mark_one(&view, marker->stack + marker->depth, word, rules_for(as_stack));
+    marker->depth = (size_t)(top - marker->stack);
+    marker->work += EFFORT_PER_POINTER;
+}
+
+void marker_mark_object(struct marker *marker, const struct object *object)
+{
+    uint8_t scan = heap.blocks[object->span].scan;
+    AO_char_store(object->state, heap.black | (AO_char_load(object->state) & STATE_FREED));
+    if (scan != SCAN_NOTHING)
+        marker_push(marker, task_make(TASK_WORDS, object->start, scan));
+}
+
+/* Client code is skipped while the world runs. The next pause calls it for every marked object. */
+static void scan_by_kind(struct marker *marker, uintptr_t start)
+{
+    struct object object;
+    if (object_find(start, &object) &&
+        (kinds[object.kind].layout != LAYOUT_CLIENT_CODE || AO_int_load(&marking.world_stopped)))
+        scan_object(&marker->scanner, &object);
+}
+
+static void take_pieces(struct marker *marker, uint64_t task, struct batch *batch)
+{
+    size_t count = min_size(task_count(task), BATCH_PIECES - batch->count);
+    uintptr_t address = piece_address(task);
+    for (size_t i = 0; i < count; i++, address += PIECE_BYTES) {
+        __builtin_prefetch((const void *)address);
+        batch->pieces[batch->count++] = task_make(TASK_WORDS, address, PIECE_WORDS + marking.wide);
+    }
+    marker->work += count * PIECE_WORDS;
+    if (count < task_count(task))
+        marker_push(marker, task_make(TASK_PIECES, address, task_count(task) - count));
+}
+
+static NOINLINE void run_other_task(struct marker *marker, uint64_t task, struct batch *batch)
+{
+    uintptr_t address = piece_address(task);
+    marker->work += EFFORT_PER_TASK;
+    switch (task_type(task)) {
+    case TASK_WORDS:
+        scan_by_kind(marker, address);
+        break;
+    case TASK_PIECES:
+        take_pieces(marker, task, batch);
+        break;
+    case TASK_WRITTEN:
+        rescan_written(marker, range_at(address, task_count(task) * SMALL_PAGE));
+        break;
+    case TASK_WATCHED:
+        rescan_watched(marker, block_of(address));
+        break;
+    case TASK_CLEAN:
+        rescan_clean_slice(marker, address);
+        break;
+    }
+}
+
+static ALWAYS_INLINE void fetch(struct marker *marker, struct batch *batch, size_t stop)
+{
+    batch->count = 0;
+    while (batch->count < BATCH_PIECES && marker->depth > 0 && marker->work < stop) {
+        size_t count = batch->count, depth = marker->depth, words = 0;
+        for (; count < BATCH_PIECES && depth > 0 && task_is_piece(marker->stack[depth - 1]);) {
+            uint64_t piece = marker->stack[--depth];
+            const uint64_t *first = (const uint64_t *)piece_address(piece);
+            __builtin_prefetch(first);
+            __builtin_prefetch(first + piece_words(piece) - 1);
+            words += piece_words(piece);
+            batch->pieces[count++] = piece;
+        }
+        batch->count = count;
+        marker->depth = depth;
+        marker->work += words;
+        if (count < BATCH_PIECES && depth > 0)
+            run_other_task(marker, marker->stack[--marker->depth], batch);
+    }
+}
+
+void marker_work(struct marker *marker, size_t effort)
+{
+    const size_t stop = saturating_add(marker->work, effort);
+    const unsigned rules = rules_for(false);
+    struct batch batches[2];
+    struct batch *ready = &batches[0], *coming = &batches[1];
+    ready->count = 0;
+    for (;;) {
+        if (ready->count == 0 && marker->depth <= SHALLOW)
+            follow_shallow(marker, stop, rules);
+        fetch(marker, coming, stop);
+        if (ready->count == 0 && coming->count == 0)
+            return;
+        if (ready->count > 0)
+            scan_batch(marker, ready, rules);
+        struct batch *emptied = ready;
+        ready = coming;
+        coming = emptied;
+        /* Two lists would keep one piece in each stage for ever. */
+        if (ready->count + marker->depth <= SHALLOW && ready->count > 0) {
+            scan_batch(marker, ready, rules);
+            ready->count = 0;
+        }
+    }
+}
+
+static void scanner_word(struct scanner *scanner, uintptr_t word)
+{
+    marker_mark_word((struct marker *)scanner, word, false);
+}
+
+static void scanner_range(struct scanner *scanner, struct range range)
+{
+    marker_push_range((struct marker *)scanner, range);
+}
+
+void marker_create(struct marker *marker)
+{
+    marker->scanner = (struct scanner){scanner_word, scanner_range};
+}

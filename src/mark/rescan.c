@@ -1,0 +1,205 @@
+#include "src/mark/rescan.h"
+
+#include "os/memory.h"
+#include "os/tracking.h"
+#include "src/heap/protection.h"
+
+#include <string.h>
+
+enum {
+    SLICE_BYTES = 16 << 20,
+    MOST_HEAT = 3,
+    EFFORT_PER_SLICE = 4096,
+};
+
+static volatile unsigned current_cleaning;
+static AO_t written_pages, faults;
+
+void rescan_push_cleaning(struct marker *marker, enum cleaning cleaning)
+{
+    AO_int_store(&current_cleaning, cleaning);
+    for (size_t offset = 0, extent = heap_extent(); offset < extent; offset += SLICE_BYTES)
+        marker_push(marker, task_make(TASK_CLEAN, heap.base + offset, 0));
+}
+
+struct cleaning_tally rescan_take_tally(void)
+{
+    struct cleaning_tally tally = {AO_load(&written_pages), AO_load(&faults)};
+    AO_store(&written_pages, 0);
+    AO_store(&faults, 0);
+    return tally;
+}
+
+struct slice {
+    struct marker *marker;
+    enum cleaning cleaning;
+    struct cleaning_tally tally;
+    size_t judged_block;
+};
+
+static bool needs_rescan(const struct slice *slice, size_t block)
+{
+    const struct block *descriptor = &heap.blocks[block];
+    return AO_int_load_acquire(&descriptor->states) != 0 && descriptor->scan != SCAN_NOTHING &&
+           kinds[descriptor->kind].layout != LAYOUT_CLIENT_CODE &&
+           (slice->cleaning != CLEAN_OLD || heap.spans[descriptor->span].holds_old);
+}
+
+/* A fault costs several times what scanning the page does. So a block that is being allocated in
+ * stays open, and one that keeps being written stays open for longer each time. */
+static bool is_worth_protecting(struct slice *slice, size_t block, size_t pages)
+{
+    if (slice->cleaning != CLEAN_OLD)
+        return slice->cleaning == CLEAN_AND_PROTECT;
+    struct span *record = &heap.spans[block];
+    if (bits_get(heap_map(MAP_YOUNG), heap.blocks[block].span))
+        return false;
+    if (slice->judged_block != block) {
+        slice->judged_block = block;
+        if (record->rest == 0) {
+            record->rest = (uint8_t)(1 << min_size(record->heat, MOST_HEAT));
+            record->heat = (uint8_t)min_size(record->heat + 1U, MOST_HEAT);
+        }
+        record->rest--;
+    }
+    if (record->rest == 0 && record->heat > 1)
+        slice->tally.faults += pages;
+    return record->rest == 0;
+}
+
+static struct range part_in_first_block(struct range range)
+{
+    return range_overlap(range, block_range(block_of(range.start), 1));
+}
+
+static void protect_some(struct slice *slice, struct range written)
+{
+    struct range run = {written.start, written.start};
+    for (struct range part; !range_is_empty(written); written.start = part.end) {
+        part = part_in_first_block(written);
+        size_t block = block_of(part.start);
+        if (!needs_rescan(slice, block) ||
+            !is_worth_protecting(slice, block, range_size(part) / SMALL_PAGE)) {
+            if (!range_is_empty(run))
+                protection_apply(run);
+            run.start = part.end;
+        }
+        run.end = part.end;
+    }
+    if (!range_is_empty(run))
+        protection_apply(run);
+}
+
+/* With the world running, a block that was passed over above may need rescanning here, but never
+ * the other way round. */
+static void on_written(struct range written, void *context)
+{
+    struct slice *slice = context;
+    written.end = min_size(written.end, heap.base + heap_extent());
+    protect_some(slice, written);
+    for (struct range part; !range_is_empty(written); written.start = part.end) {
+        part = part_in_first_block(written);
+        if (needs_rescan(slice, block_of(part.start))) {
+            size_t pages = range_size(part) / SMALL_PAGE;
+            marker_push(slice->marker, task_make(TASK_WRITTEN, part.start, pages));
+            slice->tally.written_pages += pages;
+        }
+    }
+}
+
+void rescan_clean_slice(struct marker *marker, uintptr_t start)
+{
+    struct slice slice = {marker, AO_int_load(&current_cleaning), {0}, 0};
+    struct range range = {start, min_size(start + SLICE_BYTES, heap.base + heap_extent())};
+    os_tracking_each_written(range_widen(range, os_page_size()), on_written, &slice);
+    AO_fetch_and_add(&written_pages, slice.tally.written_pages);
+    AO_fetch_and_add(&faults, slice.tally.faults);
+    marker->work += EFFORT_PER_SLICE;
+}
+
+/* The first index from `from` whose state is marked, or is not; or `end`. */
+static size_t find_marked(const uint8_t *states, size_t from, size_t end, bool marked)
+{
+    const uint64_t black = heap.black * UINT64_C(0x0101010101010101);
+    for (; from < end; from = align_down(from + 8, 8)) {
+        uint64_t eight = AO_load((const AO_t *)(states + align_down(from, 8)));
+        uint64_t matching = ((marked ? eight : ~eight) & black) >> from % 8 * 8;
+        if (matching != 0)
+            return min_size(from + (size_t)__builtin_ctzll(matching) / 8, end);
+    }
+    return end;
+}
+
+/* Adjacent marked objects are scanned as one range, and only where they were written. One with a
+ * descriptor is scanned whole, since the descriptor may be what changed. */
+void rescan_written(struct marker *marker, struct range pages)
+{
+    size_t span = heap.blocks[block_of(pages.start)].span;
+    const uint8_t *states = span_states(span);
+    size_t end = min_size(slot_at(pages.end - 1).index + 1, span_slots(span));
+    /* An unaligned pointer may straddle the edge of a page. */
+    size_t margin = marking.wide ? WORD_BYTES : 0;
+    struct range reach = {pages.start - margin, pages.end + margin};
+    for (size_t first, next = slot_at(pages.start).index;
+         (first = find_marked(states, next, end, true)) < end;) {
+        struct object object = object_in_span(span, first);
+        if (span_kind(span)->layout == LAYOUT_CONSERVATIVE) {
+            next = find_marked(states, first + 1, end, false);
+            object.bytes *= next - first;
+            marker_push_range(marker, range_overlap(object_range(&object), reach));
+        } else {
+            next = first + 1;
+            marker_push(marker, task_make(TASK_WORDS, object.start, SCAN_BY_KIND));
+        }
+    }
+}
+
+void rescan_push_watched(struct marker *marker, bool all)
+{
+    for (size_t span = 0; (span = heap_next(MAP_WATCHED, span)) != 0;) {
+        const struct kind *kind = span_kind(span);
+        if (all || kind->layout == LAYOUT_CLIENT_CODE || bits_get(heap_map(MAP_YOUNG), span))
+            marker_push(marker, task_make(TASK_WATCHED, block_address(span), 0));
+    }
+}
+
+static void mark_unless_freed(const struct object *object, void *marker)
+{
+    if ((AO_char_load(object->state) & STATE_FREED) == 0)
+        marker_mark_object(marker, object);
+}
+
+static void push_object(const struct object *object, void *marker)
+{
+    marker_push(marker, task_make(TASK_WORDS, object->start, SCAN_BY_KIND));
+}
+
+void rescan_watched(struct marker *marker, size_t span)
+{
+    const struct kind *kind = span_kind(span);
+    if (kind->layout == LAYOUT_CLIENT_CODE)
+        span_each_object(span, heap.black, push_object, marker);
+    if (kind->uncollectable)
+        span_each_object(span, heap_white(), mark_unless_freed, marker);
+    else if (kind->keeps_referents)
+        span_each_object(span, heap_white(), push_object, marker);
+}
+
+static void scan_again(const struct object *object, void *context)
+{
+    struct marker *marker = context;
+    push_object(object, marker);
+    marker_work(marker, SIZE_MAX);
+}
+
+void rescan_everything(struct marker *marker)
+{
+    for (size_t span = 0; (span = heap_next(MAP_SPANS, span)) != 0;) {
+        if (heap.blocks[span].scan != SCAN_NOTHING)
+            span_each_object(span, heap.black, scan_again, marker);
+        if (kind_is_watched(span_kind(span))) {
+            rescan_watched(marker, span);
+            marker_work(marker, SIZE_MAX);
+        }
+    }
+}

@@ -1,0 +1,123 @@
+/* A thread may be running on a stack that is not its own: a coroutine's, or a signal stack. Then
+ * that one is scanned from the stack pointer up, and the thread's own as a whole, since nothing
+ * says how deep it was when the thread left it. */
+#include "src/mark/stacks.h"
+
+#include "os/memory.h"
+#include "src/base/client.h"
+#include "src/mark/roots.h"
+
+/* A stack bottom from the client that is further off than this belongs to another stack. */
+#define LARGEST_FIBER (16 * MIB)
+
+static bool was_interrupted(const struct thread *thread)
+{
+    return AO_int_load_acquire(&thread->state) == THREAD_INTERRUPTED;
+}
+
+uintptr_t stacks_pointer_of(const struct thread *thread)
+{
+    return was_interrupted(thread) ? thread->interruption.stack_pointer
+                                   : thread->snapshots.stack_pointer;
+}
+
+void stacks_add_registers(void)
+{
+    for_each_thread (thread) {
+        if (!thread_is_scanned(thread))
+            continue;
+        if (was_interrupted(thread))
+            roots_add(thread->interruption.registers, ROOT_STACK);
+        const struct snapshots *snapshots = &thread->snapshots;
+        roots_add(range_at((uintptr_t)snapshots->words, snapshots->count * WORD_BYTES), ROOT_STACK);
+    }
+}
+
+static void add_stack_range(struct range range, void *context)
+{
+    (void)context;
+    roots_add(range, ROOT_STACK);
+}
+
+static void add_local_range(struct range range, void *context)
+{
+    (void)context;
+    roots_add(range, ROOT_THREAD_LOCAL);
+}
+
+/* The main thread's stack is mapped only as far down as it has ever been used. */
+static struct range mapped_part(struct range stack)
+{
+    const size_t page = os_page_size();
+    uintptr_t unmapped = align_down(stack.start, page), mapped = align_up(stack.end, page);
+    if (os_memory_is_mapped(stack))
+        return stack;
+    while (mapped - unmapped > page) {
+        uintptr_t middle = align_down(unmapped + (mapped - unmapped) / 2, page);
+        *(os_memory_is_mapped((struct range){middle, mapped}) ? &mapped : &unmapped) = middle;
+    }
+    return (struct range){mapped, stack.end};
+}
+
+static bool find_other_stack(const struct thread *thread, uintptr_t pointer, struct range *stack)
+{
+    struct object object;
+    uintptr_t bottom = thread->initial ? (uintptr_t)GC_stackbottom : thread->stack_bottom;
+    *stack = (struct range){pointer, bottom};
+    if (object_find(pointer, &object)) {
+        stack->end = object.start + object.bytes;
+        roots_add(range_at((uintptr_t)&object.start, WORD_BYTES), ROOT_STACK);
+        return true;
+    }
+    if (bottom > pointer && bottom - pointer <= LARGEST_FIBER &&
+        !range_holds(thread->stack, bottom - 1))
+        return true;
+    struct range mapping;
+    if (!os_memory_mapping_at(pointer, &mapping))
+        return false;
+    stack->end = mapping.end;
+    return true;
+}
+
+/* A stranger's stack is looked up once. Its id may have passed to a new thread since. */
+static void learn_about_stranger(struct thread *thread)
+{
+    if (thread->os.handle != thread->interruption.thread.handle || range_is_empty(thread->stack)) {
+        thread->os = thread->interruption.thread;
+        thread->stack = os_thread_stack_of(&thread->os);
+    }
+}
+
+static bool is_on_signal_stack(const struct thread *thread)
+{
+    return was_interrupted(thread) &&
+           thread->interruption.registers.end > thread->interruption.stack_pointer &&
+           thread->interruption.registers.start < thread->interruption.stack_pointer;
+}
+
+static const char *add_stacks_of(struct thread *thread)
+{
+    if (thread->role == ROLE_STRANGER)
+        learn_about_stranger(thread);
+    uintptr_t pointer = stacks_pointer_of(thread);
+    struct range stack = {pointer, thread->stack.end};
+    bool at_home = range_holds(thread->stack, pointer);
+    if (!at_home && !find_other_stack(thread, pointer, &stack))
+        return "a thread is on a stack whose end cannot be found";
+    roots_add(stack, ROOT_STACK);
+    if (!at_home || is_on_signal_stack(thread))
+        os_memory_each_written(mapped_part(thread->stack), add_stack_range, NULL);
+    if (!os_thread_each_local(&thread->os, thread->stack, add_local_range, NULL))
+        return "a thread was stopped as it changed its thread-local data";
+    return NULL;
+}
+
+const char *stacks_add_stacks(void)
+{
+    for_each_thread (thread) {
+        const char *failure = thread_is_scanned(thread) ? add_stacks_of(thread) : NULL;
+        if (failure != NULL)
+            return failure;
+    }
+    return NULL;
+}
