@@ -14,7 +14,11 @@ test_ldflags = -no-install -pthread
 include tests/model/local.mk
 include tests/linked/local.mk
 include tests/preload/local.mk
+include tests/wrappers/local.mk
 include tests/suspend/local.mk
+include tests/inspect/local.mk
+include tests/ports/local.mk
+include tests/dotnet/local.mk
 include tests/unit/local.mk
 
 check-local:
