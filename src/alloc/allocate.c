@@ -69,10 +69,10 @@ static struct bin *visit_heap(struct thread *self, unsigned kind, unsigned size_
 {
     heap_lock();
     struct bin *bin = cache_open_bin(&self->cache, kind, size_class);
-    if (bin != NULL && bin->cursor >= bin->window_end) {
+    if (bin != NULL && bin_is_used_up(bin)) {
         collector_make_way(bin->window->appetite);
         /* A callback of the collection may have allocated. */
-        if (bin->cursor >= bin->window_end && !bin_claim_window(bin))
+        if (bin_is_used_up(bin) && !bin_claim_window(bin))
             bin = NULL;
     }
     heap_unlock();
@@ -182,18 +182,19 @@ void *allocate_slowly(size_t bytes, unsigned kind)
 }
 
 /* The objects are linked and published while they still count as the bin's. */
-static size_t prepend_run(struct bin *bin, size_t most_bytes, void **list)
+static size_t prepend_run(struct bin *bin, void **list)
 {
-    const size_t step = bin->slot_bytes;
-    const uintptr_t first = bin->cursor, limit = min_size(bin->limit, first + most_bytes);
-    uintptr_t last = first;
-    for (; last + step < limit; last += step)
-        *(uintptr_t *)last = last + step;
-    *(void **)last = *list;
-    AO_store_release((AO_t *)list, first);
+    void *first = NULL, **last = &first;
+    size_t count = 0;
+    for (uint64_t run = bin->run; run != 0; run &= run - 1, count++) {
+        *last = (void *)(bin->run_base + (size_t)__builtin_ctzll(run) * bin->slot_bytes);
+        last = *last;
+    }
+    *last = *list;
+    AO_store_release((AO_t *)list, (AO_t)first);
     AO_compiler_barrier();
-    bin->cursor = last + step;
-    return bin->cursor - first;
+    bin->run = 0;
+    return count * bin->slot_bytes;
 }
 
 void allocate_many(size_t bytes, unsigned kind, void **list)
@@ -214,6 +215,6 @@ void allocate_many(size_t bytes, unsigned kind, void **list)
     *list = NULL;
     size_t taken = 0;
     do
-        taken += prepend_run(bin, 2 * LIST_BYTES - taken, list);
+        taken += prepend_run(bin, list);
     while (taken < LIST_BYTES && bin_next_run(bin));
 }

@@ -19,7 +19,7 @@ static ALWAYS_INLINE struct bin *bin_of_slot(struct slot slot)
 static ALWAYS_INLINE bool is_live_start(uintptr_t address, struct slot slot, const struct bin *bin)
 {
     return address == heap.base + slot.offset && AO_char_load(slot.state) != STATE_FREE &&
-           !object_is_freed(address) && !bin_withholds(bin, address, slot.index);
+           !object_is_freed(address) && !bin_withholds(bin, slot);
 }
 
 /* The heap holds `address`. Unless it is a live object's start, this ends the program. */

@@ -35,6 +35,12 @@ static inline uint64_t low_bits(size_t count)
     return UINT64_MAX >> (64 - count);
 }
 
+/* The set bits that lie within `reach` places of the lowest. `word` is not 0. */
+static inline uint64_t bits_lowest(uint64_t word, size_t reach)
+{
+    return word & low_bits(min_size(reach, 64)) << __builtin_ctzll(word);
+}
+
 /* Those of the bits from `from` to `end` that lie in the same word as `from`. */
 static inline uint64_t bits_mask(size_t from, size_t end)
 {

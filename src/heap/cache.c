@@ -14,22 +14,63 @@ enum {
 struct bin no_bins[CLASS_COUNT];
 __extension__ struct cache no_cache = {.bins = {[0 ... KIND_COUNT - 1] = no_bins}};
 
+static void zero_run(uintptr_t base, uint64_t run, size_t slot_bytes)
+{
+    size_t first = (size_t)__builtin_ctzll(run), end = 64 - (size_t)__builtin_clzll(run);
+    if (run == low_bits(end - first) << first) {
+        memset((void *)(base + first * slot_bytes), 0, (end - first) * slot_bytes);
+        return;
+    }
+    for (; run != 0; run &= run - 1) {
+        char *slot = (char *)(base + (size_t)__builtin_ctzll(run) * slot_bytes);
+        if (slot_bytes > 2 * CACHE_LINE) {
+            memset(slot, 0, slot_bytes);
+            continue;
+        }
+        for (size_t offset = 0; offset < slot_bytes; offset += GRANULE) {
+            memset(slot + offset, 0, GRANULE);
+            AO_compiler_barrier(); /* or the loop becomes a call */
+        }
+    }
+}
+
+/* The hardware cannot foresee scattered slots, nor follow a stream for every size class. */
+static void prefetch_run(uintptr_t base, uint64_t run, size_t slot_bytes)
+{
+    if (slot_bytes < CACHE_LINE) {
+        for (size_t offset = 0; offset < 64 * slot_bytes; offset += CACHE_LINE)
+            __builtin_prefetch((const void *)(base + offset), 1);
+        return;
+    }
+    for (; run != 0; run &= run - 1) {
+        uintptr_t slot = base + (size_t)__builtin_ctzll(run) * slot_bytes;
+        for (size_t offset = 0; offset < min_size(slot_bytes, RUN_BYTES / 2); offset += CACHE_LINE)
+            __builtin_prefetch((const void *)(slot + offset), 1);
+    }
+}
+
 bool bin_next_run(struct bin *bin)
 {
-    struct window *window = bin->window;
-    if (bin->cursor >= bin->window_end)
+    if (bin_is_used_up(bin))
         return false;
-    const struct slot_set *slots = window->slots;
-    size_t first = bits_find(slot_bits(slots), window->next_slot, slots->end, true);
-    size_t furthest = min_size(first + RUN_BYTES / bin->slot_bytes + 1, slots->end);
-    size_t end = bits_find(slot_bits(slots), first, furthest, false);
-    struct range run = range_at(block_address(window->span) + first * bin->slot_bytes,
-                                (end - first) * bin->slot_bytes);
+    struct window *window = bin->window;
+    struct slot_set *slots = window->slots;
+    size_t word = slots->first / 64;
+    while (slots->bits[word] == 0)
+        word++;
+    uint64_t run = bits_lowest(slots->bits[word], window->run_reach);
+    bin->run_word = (uint32_t)word;
+    bin->run_base = block_address(bin->span) + word * 64 * bin->slot_bytes;
     if (kinds[window->kind].zeroed)
-        memset((void *)run.start, 0, range_size(run));
-    window->next_slot = (uint16_t)end;
-    bin->cursor = run.start;
-    bin->limit = run.end;
+        zero_run(bin->run_base, run, bin->slot_bytes);
+    else
+        prefetch_run(bin->run_base, run, bin->slot_bytes);
+
+    AO_compiler_barrier();
+    bin->run = run;
+    AO_compiler_barrier();
+    slots->bits[word] &= ~run;
+    slots->first = (uint16_t)(word * 64 + 64 - (size_t)__builtin_clzll(run));
     return true;
 }
 
@@ -73,6 +114,8 @@ struct bin *cache_open_bin(struct cache *cache, unsigned kind, unsigned size_cla
         .next = cache->windows,
         .bin = bin,
         .appetite = FIRST_APPETITE,
+        .run_reach =
+            (uint8_t)clamp_size(RUN_BYTES / size_classes.all[size_class].slot_bytes, 1, 64),
         .kind = (uint8_t)kind,
         .size_class = (uint8_t)size_class,
         .slots = (struct slot_set *)(window + 1),
@@ -96,26 +139,20 @@ bool bin_claim_window(struct bin *bin)
             return false;
     } while (span_claim(span, divide_up(bytes, bin->slot_bytes), window->slots) == 0);
 
-    window->span = (uint32_t)span;
-    window->next_slot = window->slots->first;
+    bin->span = (uint32_t)span;
     window->appetite = (uint32_t)min_size(window->appetite + window->appetite / 2, BLOCK_BYTES);
-    bin->cursor = bin->limit = block_address(span) + (size_t)window->slots->first * bin->slot_bytes;
-    bin->window_end = block_address(span) + (size_t)window->slots->end * bin->slot_bytes;
     return true;
 }
 
-typedef void run_visitor(size_t span, size_t first, size_t count);
+typedef void stretch_visitor(size_t span, size_t first, size_t count);
 
-static void each_withheld_run(const struct window *window, run_visitor *visit)
+/* Bit 0 of `bits` is slot `origin`. */
+static void each_stretch(size_t span, struct bits bits, size_t origin, size_t count,
+                         stretch_visitor *visit)
 {
-    const struct bin *bin = window->bin;
-    const struct slot_set *slots = window->slots;
-    if (bin->cursor >= bin->window_end)
-        return;
-    for (size_t first, end = slot_at(bin->cursor).index;
-         (first = bits_find(slot_bits(slots), end, slots->end, true)) < slots->end;) {
-        end = bits_find(slot_bits(slots), first, slots->end, false);
-        visit(window->span, first, end - first);
+    for (size_t first, end = 0; (first = bits_find(bits, end, count, true)) < count;) {
+        end = bits_find(bits, first, count, false);
+        visit(span, origin + first, end - first);
     }
 }
 
@@ -145,20 +182,27 @@ void bin_spill(struct bin *bin, bool all)
         span_refile(unfiled);
 }
 
+/* The slots were never allocated, so they do not count as freed. */
+static void give_back_window(struct bin *bin)
+{
+    struct slot_set *slots = bin->window->slots;
+    slots->bits[bin->run_word] |= bin->run;
+    size_t freed_before = heap.freed_bytes;
+    each_stretch(bin->span, slot_bits(slots), 0, slots->end, span_free_slots);
+    heap.claimed_bytes -= heap.freed_bytes - freed_before;
+    heap.freed_bytes = freed_before;
+    span_refile(bin->span);
+    bits_fill(slot_bits(slots), 0, slots->end, false);
+    slots->first = slots->end;
+    bin->run = 0;
+}
+
 void cache_flush(struct cache *cache)
 {
     for (struct window *window = cache->windows; window != NULL; window = window->next) {
-        struct bin *bin = window->bin;
-        if (bin->cursor < bin->window_end) {
-            /* These were never allocated, so they were not freed either. */
-            size_t freed_before = heap.freed_bytes;
-            each_withheld_run(window, span_free_slots);
-            span_refile(window->span);
-            heap.claimed_bytes -= heap.freed_bytes - freed_before;
-            heap.freed_bytes = freed_before;
-        }
-        bin->cursor = bin->limit = bin->window_end = 0;
-        bin_spill(bin, true);
+        if (!bin_is_used_up(window->bin))
+            give_back_window(window->bin);
+        bin_spill(window->bin, true);
     }
 }
 
@@ -175,7 +219,7 @@ void cache_destroy(struct cache *cache)
 }
 
 /* A slot that the trace has marked stays marked, since an old object may already point to it. */
-static void keep_run(size_t span, size_t first, size_t count)
+static void keep_stretch(size_t span, size_t first, size_t count)
 {
     const uint8_t black = heap.black;
     uint8_t *states = span_states(span) + first;
@@ -190,11 +234,14 @@ static void keep_run(size_t span, size_t first, size_t count)
 void cache_keep(const struct cache *cache)
 {
     for (const struct window *window = cache->windows; window != NULL; window = window->next) {
-        each_withheld_run(window, keep_run);
-        const struct freed_object *object = window->bin->free_list;
+        struct bin *bin = window->bin;
+        each_stretch(bin->span, slot_bits(window->slots), 0, window->slots->end, keep_stretch);
+        each_stretch(bin->span, (struct bits){&bin->run, 1}, (size_t)bin->run_word * 64, 64,
+                     keep_stretch);
+        const struct freed_object *object = bin->free_list;
         for (size_t left = FREE_LIST_MOST + 1; left > 0 && is_on_list(object); left--) {
             struct slot slot = slot_at((uintptr_t)object);
-            keep_run(slot.block->span, slot.index, 1);
+            keep_stretch(slot.block->span, slot.index, 1);
             object = object->next;
         }
     }

@@ -2,13 +2,15 @@
  * and size class, and a bin holds three things:
  *
  *   a window     slots of one span, claimed in one visit to the heap;
- *   a run        the window's next adjacent slots, zeroed, which the fast path bumps through;
+ *   a run        up to 64 of them, as the bits of a word, zeroed and ready for the fast path;
  *   a free list  objects that this thread has freed.
  *
+ * The fast path bumps through a run by its bits, so scattered slots cost no more branches than
+ * adjacent ones.
+ *
  * A thread can be stopped between any two instructions of the inline functions below, and loses
- * nothing: it keeps all three across a collection. What it has yet to hand out is always the
- * window's slots from `cursor` on, and the list. An object in neither is in one of its registers.
- */
+ * nothing: it keeps all three across a collection. What it has yet to hand out is in at least one
+ * of them, and an object that is in none is in one of its registers. */
 #ifndef SRC_HEAP_CACHE_H
 #define SRC_HEAP_CACHE_H
 
@@ -19,22 +21,22 @@
 struct window {
     struct window *next; /* among those of the cache */
     struct bin *bin;
-    uint32_t span;      /* 0 once it is given back */
-    uint32_t appetite;  /* bytes to claim next time; it grows, so that idle bins hold little */
-    uint16_t next_slot; /* where the run ends */
+    uint32_t appetite; /* bytes to claim next time; it grows, so that idle bins hold little */
+    uint8_t run_reach; /* in slots */
     uint8_t kind;
     uint8_t size_class;
-    struct slot_set *slots;
+    struct slot_set *slots; /* those not yet moved to a run; every other bit is clear */
 };
 
 struct bin {
-    uintptr_t cursor;
-    uintptr_t limit;
+    uint64_t run;
+    uintptr_t run_base; /* the slot of its bit 0 */
     struct freed_object *free_list;
-    uintptr_t window_end;
     struct window *window; /* NULL until the bin is first used */
     uint32_t slot_bytes;
     uint32_t free_room; /* how many more the list may take */
+    uint32_t span;      /* of the window */
+    uint32_t run_word;  /* the run's place among the window's bits */
 };
 
 struct cache {
@@ -57,15 +59,16 @@ static ALWAYS_INLINE struct bin *cache_bin(const struct cache *cache, unsigned k
 
 static ALWAYS_INLINE bool bin_has_run(const struct bin *bin)
 {
-    return bin->cursor < bin->limit;
+    return bin->run != 0;
 }
 
 static ALWAYS_INLINE void *bin_bump(struct bin *bin)
 {
-    uintptr_t object = bin->cursor;
-    bin->cursor = object + bin->slot_bytes;
-    /* Keeps the compiler from holding only the new cursor, and working the object out again. */
+    uint64_t run = bin->run;
+    uintptr_t object = bin->run_base + (uint32_t)__builtin_ctzll(run) * bin->slot_bytes;
+    /* The address must be in a register before the slot leaves the run. */
     __asm__ volatile("" : "+r"(object) : : "memory");
+    bin->run = run & (run - 1);
     return (void *)object;
 }
 
@@ -91,13 +94,21 @@ static ALWAYS_INLINE void bin_push(struct bin *bin, uintptr_t start)
 }
 
 /* Whether a slot, which its state shows as in use, is one that this bin has yet to hand out. */
-static ALWAYS_INLINE bool bin_withholds(const struct bin *bin, uintptr_t start, size_t index)
+static ALWAYS_INLINE bool bin_withholds(const struct bin *bin, struct slot slot)
 {
-    return start - bin->cursor < bin->window_end - bin->cursor &&
-           bits_get(slot_bits(bin->window->slots), index);
+    if (slot.block->span != bin->span)
+        return false;
+    uint64_t run = slot.index / 64 == bin->run_word ? bin->run : 0;
+    return (run | bin->window->slots->bits[slot.index / 64]) >> slot.index % 64 & 1;
 }
 
-/* Moves on to the window's next run. False when the window is used up. */
+static inline bool bin_is_used_up(const struct bin *bin)
+{
+    return bin->run == 0 &&
+           (bin->window == NULL || bin->window->slots->first >= bin->window->slots->end);
+}
+
+/* Replaces a run that is empty. False when the window is used up. */
 bool bin_next_run(struct bin *bin);
 
 void cache_create(struct cache *cache);

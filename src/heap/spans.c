@@ -224,14 +224,6 @@ static void make_young_among_64(uint8_t *states, uint64_t chosen)
     }
 }
 
-static uint64_t lowest_set_bits(uint64_t bits, size_t count)
-{
-    uint64_t rest = bits;
-    while (count-- > 0)
-        rest &= rest - 1;
-    return bits ^ rest;
-}
-
 static size_t choose_free_slots(size_t span, size_t wanted, struct slot_set *set)
 {
     const struct span *record = &heap.spans[span];
@@ -248,8 +240,9 @@ static size_t choose_free_slots(size_t span, size_t wanted, struct slot_set *set
             count = (size_t)__builtin_popcountll(free);
         }
         if (count > wanted - found) {
-            count = wanted - found;
-            free = lowest_set_bits(free, count);
+            free = bits_lowest(free, wanted - found);
+            count = (size_t)__builtin_popcountll(free);
+            wanted = found + count;
         }
         set->bits[slot / 64] = free;
         if (free != 0)
@@ -285,7 +278,7 @@ size_t span_claim(size_t span, size_t wanted, struct slot_set *claimed)
         make_young_among_64(span_states(span) + word * 64, claimed->bits[word]);
 
     /* The count can be too high, if a marker has raced with the freeing of a slot. */
-    record->free_slots = count < wanted ? 0 : (uint16_t)excess_over(record->free_slots, count);
+    record->free_slots = count == 0 ? 0 : (uint16_t)excess_over(record->free_slots, count);
     record->first_free = claimed->end;
     bits_set(heap_map(MAP_YOUNG), span);
     *span_used_bytes(span) += count * record->slot_bytes;

@@ -21,7 +21,7 @@ size_t span_with_room(unsigned kind, unsigned size_class);
  * back among the free blocks. */
 void span_refile(size_t span);
 
-/* Some slots of one span: those from `first` to `end` whose bits are set. Other bits are junk. */
+/* Some slots of one span: those from `first` to `end` whose bits are set. */
 struct slot_set {
     uint16_t first;
     uint16_t end;
@@ -33,7 +33,8 @@ static inline struct bits slot_bits(const struct slot_set *set)
     return (struct bits){(uint64_t *)set->bits, 1};
 }
 
-/* Makes up to `wanted` free slots young, and lists them in `claimed`. Returns how many. */
+/* Makes up to `wanted` free slots young, and lists them in `claimed`, which is empty. Returns how
+ * many. */
 size_t span_claim(size_t span, size_t wanted, struct slot_set *claimed);
 
 /* Makes a run of slots free. Call span_refile afterwards. */
