@@ -5,6 +5,10 @@
 
 #include <errno.h>
 
+/* libgc exports these, for memory that a program manages itself, but declares them in no header. */
+GC_API void GC_incr_bytes_allocd(size_t bytes);
+GC_API void GC_incr_bytes_freed(size_t bytes);
+
 void GC_init(void)
 {
     startup_attach();
@@ -13,6 +17,29 @@ void GC_init(void)
 int GC_is_init_called(void)
 {
     return (int)AO_int_load_acquire(&startup_is_done);
+}
+
+/* The system takes everything back when the process ends. */
+void GC_deinit(void)
+{
+}
+
+/* The collector's own fork handlers are always installed. */
+void GC_set_handle_fork(int mode)
+{
+    (void)mode;
+}
+
+void GC_atfork_prepare(void)
+{
+}
+
+void GC_atfork_parent(void)
+{
+}
+
+void GC_atfork_child(void)
+{
 }
 
 static bool collect(GC_stop_func should_stop, bool unmap)
@@ -129,4 +156,21 @@ void GC_set_max_heap_size(GC_word bytes)
     footprint.limit = bytes != 0 ? bytes : SIZE_MAX;
     collector_replan();
     heap_unlock();
+}
+
+static void count_external(ptrdiff_t bytes)
+{
+    heap_lock();
+    collector_count_external(bytes);
+    heap_unlock();
+}
+
+void GC_incr_bytes_allocd(size_t bytes)
+{
+    count_external((ptrdiff_t)min_size(bytes, PTRDIFF_MAX));
+}
+
+void GC_incr_bytes_freed(size_t bytes)
+{
+    count_external(-(ptrdiff_t)min_size(bytes, PTRDIFF_MAX));
 }

@@ -28,4 +28,24 @@ static inline struct range api_range(const void *start, const void *end)
     return (struct range){(uintptr_t)start, (uintptr_t)end};
 }
 
+/* These two end the program, naming `caller`, if the argument is not what it should be. */
+
+static inline unsigned api_kind(int kind, const char *caller)
+{
+    if (UNLIKELY(!kind_exists((unsigned)kind)))
+        log_fatal("%s: there is no kind %d", caller, kind);
+    return (unsigned)kind;
+}
+
+static inline struct object api_object(const void *address, const char *caller)
+{
+    struct object object;
+    if (UNLIKELY(!object_find((uintptr_t)address, &object)))
+        log_fatal("%s(%p): the address is not in an object", caller, address);
+    return object;
+}
+
+/* Returns the new kind's number. With no room for another, it ends the program. */
+unsigned api_add_kind(struct kind kind);
+
 #endif

@@ -1,4 +1,4 @@
-/* The setters and getters that do nothing but set and get. Each value is one aligned word, which
+/* The setters and getters that do little but set and get. Each value is one aligned word, which
  * the collector reads when it needs it, so none of them locks. */
 #include "src/api/entry.h"
 
@@ -18,7 +18,8 @@ static struct {
     int rate;
     int prior_attempts;
     int manual_barrier_allowed;
-} inert = {10000, 10, 1, 0};
+    int restart_signal;
+} inert = {10000, 10, 1, 0, 0};
 
 OPTION(abort_func, GC_abort_func, GC_on_abort)
 OPTION(allocd_bytes_per_finalizer, GC_word, inert.bytes_per_finalizer)
@@ -58,4 +59,48 @@ int GC_get_all_interior_pointers(void)
 void GC_register_has_static_roots_callback(GC_has_static_roots_func filter)
 {
     client.has_static_roots = filter;
+}
+
+/* Programs leave this signal unblocked, so by default it names one that they must leave anyway. */
+int GC_get_thr_restart_signal(void)
+{
+    return inert.restart_signal != 0 ? inert.restart_signal : GC_get_suspend_signal();
+}
+
+void GC_set_thr_restart_signal(int number)
+{
+    if (!GC_is_init_called())
+        inert.restart_signal = number;
+}
+
+void GC_set_time_limit_tv(struct GC_timeval_s limit)
+{
+    GC_time_limit = limit.tv_ms;
+    client.time_limit_ns = limit.tv_nsec;
+}
+
+struct GC_timeval_s GC_get_time_limit_tv(void)
+{
+    return (struct GC_timeval_s){GC_time_limit, client.time_limit_ns};
+}
+
+/* The collector works in longer strides when it has nobody to ask. */
+static int never_stop(void)
+{
+    return 0;
+}
+
+void GC_set_stop_func(GC_stop_func stop)
+{
+    client.should_stop = stop != never_stop ? stop : NULL;
+}
+
+GC_stop_func GC_get_stop_func(void)
+{
+    return client.should_stop != NULL ? client.should_stop : never_stop;
+}
+
+unsigned GC_get_version(void)
+{
+    return GC_VERSION_MAJOR << 16 | GC_VERSION_MINOR << 8 | GC_VERSION_MICRO;
 }

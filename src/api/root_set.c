@@ -1,4 +1,5 @@
 /* Registered roots, and the calls that a root hook makes. */
+#include "os/modules.h"
 #include "src/api/entry.h"
 #include "src/collect/cycle.h"
 #include "src/mark/marker.h"
@@ -89,4 +90,34 @@ void GC_push_conditional(void *start, void *end, int all)
 /* The collector keeps its own tables alive. */
 void GC_push_finalizer_structures(void)
 {
+}
+
+struct segment_search {
+    uintptr_t address;
+    bool found;
+};
+
+static void search_segment(const char *path, struct range segment, void *context)
+{
+    struct segment_search *search = context;
+    (void)path;
+    search->found |= range_holds(segment, search->address);
+}
+
+int GC_is_tmp_root(void *address)
+{
+    struct segment_search search = {(uintptr_t)address, false};
+    heap_lock();
+    if (!GC_no_dls && !roots_are_registered_at(search.address) && os_modules_are_settled())
+        os_modules_each_segment(search_segment, &search);
+    heap_unlock();
+    return search.found;
+}
+
+void *GC_clear_stack(void *result)
+{
+    volatile uintptr_t area[512];
+    for (size_t i = 0; i < COUNT_OF(area); i++)
+        area[i] = 0;
+    return result;
 }

@@ -1,6 +1,8 @@
 /* Registering threads, their stacks, the lock and the stop signal. */
+#include "gc/javaxfc.h"
 #include "src/api/entry.h"
 #include "src/base/settings.h"
+#include "src/thread/safepoint.h"
 #include "src/thread/world.h"
 
 int GC_register_my_thread(const struct GC_stack_base *bottom)
@@ -89,6 +91,15 @@ void GC_set_stackbottom(void *handle, const struct GC_stack_base *bottom)
         thread->stack_bottom = (uintptr_t)bottom->mem_base;
 }
 
+/* The collector finds out for itself which stack a thread is on. */
+void GC_register_altstack(void *stack, GC_word stack_size, void *altstack, GC_word altstack_size)
+{
+    (void)stack;
+    (void)stack_size;
+    (void)altstack;
+    (void)altstack_size;
+}
+
 void GC_alloc_lock(void)
 {
     heap_lock();
@@ -120,6 +131,49 @@ void GC_start_world_external(void)
 {
     world_resume();
     GC_alloc_unlock();
+}
+
+/* Called with the lock, which it drops. A blocked thread that is asked to stop cannot leave. */
+static void suspend_self(struct thread *self)
+{
+    region_enter(self, 0, REGION_OF_LOCK);
+    if (self->region.entered) {
+        self->stopped = self->suspended = true;
+        thread_state_change(&self->state, EVENT_REQUEST);
+    }
+    heap_unlock();
+    region_leave(self);
+}
+
+void GC_suspend_thread(void *handle)
+{
+    api_lock_attached();
+    struct thread *thread = thread_with_handle((uintptr_t)handle);
+    if (thread != NULL && thread == thread_self()) {
+        suspend_self(thread);
+        return;
+    }
+    if (thread != NULL)
+        world_suspend_one(thread);
+    heap_unlock();
+}
+
+void GC_resume_thread(void *handle)
+{
+    heap_lock();
+    struct thread *thread = thread_with_handle((uintptr_t)handle);
+    if (thread != NULL)
+        world_resume_one(thread);
+    heap_unlock();
+}
+
+int GC_is_thread_suspended(void *handle)
+{
+    heap_lock();
+    const struct thread *thread = thread_with_handle((uintptr_t)handle);
+    bool suspended = thread != NULL && thread->suspended;
+    heap_unlock();
+    return suspended;
 }
 
 void GC_set_suspend_signal(int number)

@@ -21,13 +21,7 @@
 #include <string.h>
 
 #include <gc.h>
-#if __has_include(<gc/gc_coop.h>)
-#  include <gc/gc_coop.h>
-#else
-#  define GC_SAFEPOINT() ((void)0)
-#  define GC_PREPARE_BLOCKING {
-#  define GC_FINISH_BLOCKING }
-#endif
+#include <gc/gc_coop.h>
 
 #define KIB ((size_t)1 << 10)
 #define MIB ((size_t)1 << 20)
