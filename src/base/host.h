@@ -2,11 +2,13 @@
 #ifndef SRC_BASE_HOST_H
 #define SRC_BASE_HOST_H
 
-#include "src/base/basics.h"
+#include "src/base/managed.h"
 
 struct host {
     /* The program never agreed to any rules, so the wider ones of docs/preload.md apply. */
     bool replaces_malloc;
+    /* NULL, unless the heap belongs to one. */
+    const struct managed_runtime *managed;
     /* May be NULL. Runs under the heap lock, when the collector has set itself up. */
     void (*start)(void);
     /* May be NULL. Takes the place of the scan of stacks and data segments: it hands its own to

@@ -81,6 +81,8 @@ bool collector_can_track(void)
 {
     if (settings.disable_incremental)
         return false;
+    if (host.managed != NULL)
+        return true;
     static bool has_asked;
     const char *refusal = os_tracking_start(settings.enable_incremental);
     if (!has_asked || refusal != state.tracking_refusal)
@@ -306,6 +308,12 @@ bool collector_collect(GC_stop_func should_stop)
     begin((struct cycle_order){.schedule = SCHEDULE_FULL, .should_stop = should_stop});
     collector_finish_sweep();
     return !cycle_summary()->skipped;
+}
+
+void collector_collect_young(void)
+{
+    if (may_collect() && !cycle_is_under_way())
+        begin_automatically(SCHEDULE_MINOR, OS_FOREVER);
 }
 
 bool collector_step(bool start)

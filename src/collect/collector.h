@@ -19,6 +19,9 @@ void collector_trim(void);
 /* A full cycle, swept to the end. False if none was completed. `should_stop` may be NULL. */
 bool collector_collect(GC_stop_func should_stop);
 
+/* A minor cycle in one pause, or a full one if that cannot be had. */
+void collector_collect_young(void);
+
 /* A short step of a cycle. One is started if it is nearly due, or if `start` is set. Returns
  * whether a cycle is still under way. */
 bool collector_step(bool start);

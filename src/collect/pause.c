@@ -2,6 +2,7 @@
 
 #include "os/sync.h"
 #include "src/base/client.h"
+#include "src/base/host.h"
 #include "src/base/log.h"
 #include "src/collect/finalizers.h"
 #include "src/collect/links.h"
@@ -49,6 +50,10 @@ static void announce(const struct pause_order *order)
 
 static const char *stop_with_roots_settled(void)
 {
+    if (host.managed != NULL) {
+        host.managed->stop();
+        return NULL;
+    }
     for (int stops = 1;; stops++) {
         const char *failure = world_stop();
         if (failure != NULL || roots_are_settled())
@@ -106,6 +111,11 @@ static enum pause_outcome trace_until(uint64_t deadline, GC_stop_func should_sto
 
 static void trace(const struct pause_order *order, uint64_t deadline, struct pause_result *result)
 {
+    if (host.managed != NULL) {
+        host.managed->trace(order->schedule == SCHEDULE_MINOR);
+        result->outcome = PAUSE_FINISHED;
+        return;
+    }
     now_pausing.order = order;
     now_pausing.root_bytes = 0;
     now_pausing.roots_put_off = false;
@@ -196,7 +206,7 @@ struct pause_result pause_run(const struct pause_order *order)
     else
         roots_call_hook_in_vain();
     client_tell(GC_EVENT_PRE_START_WORLD);
-    world_resume();
+    (host.managed != NULL ? host.managed->resume : world_resume)();
     result.duration_ns = os_now() - start;
     client_tell(GC_EVENT_POST_START_WORLD);
     snapshot_drop(self, outer);

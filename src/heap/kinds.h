@@ -21,6 +21,7 @@ enum {
 enum layout {
     LAYOUT_NO_POINTERS,
     LAYOUT_CONSERVATIVE, /* any word may be a pointer */
+    LAYOUT_MANAGED,      /* the host scans it: see src/base/managed.h */
     LAYOUT_DESCRIBED,    /* a descriptor decides, from the object's own contents */
     LAYOUT_CLIENT_CODE,  /* a mark procedure may read anything, so only a pause may run it */
 };

@@ -2,6 +2,7 @@
 
 #include "os/process.h"
 #include "src/base/client.h"
+#include "src/base/host.h"
 #include "src/base/settings.h"
 #include "src/base/store.h"
 #include "src/mark/pool.h"
@@ -113,12 +114,17 @@ static void share(struct marker *marker)
     call_helpers();
 }
 
+static void work(struct marker *marker, size_t effort)
+{
+    (host.managed != NULL ? host.managed->work : marker_work)(marker, effort);
+}
+
 /* Works through a busy marker's stack, until the deadline or a halt. */
 static void work_shift(struct marker *marker, uint64_t deadline)
 {
     uint64_t now = os_now();
     do {
-        marker_work(marker, EFFORT_PER_TURN);
+        work(marker, EFFORT_PER_TURN);
         uint64_t before = now;
         now = os_now();
         AO_fetch_and_add(&shared.busy_ns, now - before);
@@ -170,7 +176,7 @@ static void recover_from_overflow(void)
     while (pool_take_overflow()) {
         team.overflows++;
         team_halt();
-        rescan_everything(team.lead);
+        (host.managed != NULL ? host.managed->rescan_everything : rescan_everything)(team.lead);
         lead_until(OS_FOREVER);
     }
 }
@@ -192,7 +198,7 @@ bool team_work_until(uint64_t deadline)
 
 void team_work_alone(void)
 {
-    marker_work(team.lead, SIZE_MAX);
+    work(team.lead, SIZE_MAX);
     if (!pool_is_empty())
         team_work_until(OS_FOREVER);
 }
