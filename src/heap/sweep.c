@@ -129,6 +129,13 @@ static void sweep_span(size_t span)
     span_refile(span);
 }
 
+uint8_t sweep_lasting_states(size_t span)
+{
+    bool spared = !bits_get(heap_map(MAP_UNSWEPT), span) || sweep.mercy == SPARE_EVERYTHING ||
+                  (sweep.mercy == SPARE_MALLOC && heap.blocks[span].kind == KIND_MALLOC);
+    return spared ? STATE_IN_USE : heap.black | STATE_KEPT;
+}
+
 bool sweep_is_pending(void)
 {
     return sweep.next != 0;

@@ -21,6 +21,9 @@ void sweep_show_mercy(enum mercy mercy);
 /* How many bytes of one kind the sweep that has just begun would free. */
 size_t sweep_forecast(unsigned kind);
 
+/* The states of the objects in a span that no pending sweep is going to free. */
+uint8_t sweep_lasting_states(size_t span);
+
 bool sweep_is_pending(void);
 void sweep_some(size_t spans);
 void sweep_finish(void);
