@@ -7,9 +7,6 @@
 #include <string.h>
 #include <sys/ioctl.h>
 
-/* /proc/self names the main thread, whose files read as empty once it has exited. */
-#define PROC_THREAD "/proc/thread-self/"
-
 static bool take_character(const char **text, char expected)
 {
     return *(*text)++ == expected;

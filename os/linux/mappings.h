@@ -4,6 +4,9 @@
 
 #include "os/range.h"
 
+/* /proc/self names the main thread, whose files read as empty once it has exited. */
+#define PROC_THREAD "/proc/thread-self/"
+
 struct mapping {
     struct range range;
     bool readable;

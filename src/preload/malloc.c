@@ -1,0 +1,201 @@
+/* The malloc family, with glibc's rules for errno and for odd arguments. */
+#include "os/displaced.h"
+#include "os/memory.h"
+#include "src/alloc/allocate.h"
+#include "src/alloc/free.h"
+#include "src/base/settings.h"
+#include "src/base/zone.h"
+#include "src/preload/quarantine.h"
+#include "src/preload/scrubbing.h"
+
+#include <errno.h>
+
+#pragma GCC visibility push(default)
+void *malloc(size_t size);
+void *calloc(size_t count, size_t size);
+void *realloc(void *block, size_t size);
+void free(void *block);
+void cfree(void *block);
+void free_sized(void *block, size_t size);
+void free_aligned_sized(void *block, size_t alignment, size_t size);
+void *memalign(size_t alignment, size_t size);
+void *aligned_alloc(size_t alignment, size_t size);
+int posix_memalign(void **result, size_t alignment, size_t size);
+void *valloc(size_t size);
+void *pvalloc(size_t size);
+size_t malloc_usable_size(void *block);
+#pragma GCC visibility pop
+
+static void *fail(int error)
+{
+    errno = error;
+    return NULL;
+}
+
+static NOINLINE void *pop_and_scrub(struct bin *bin)
+{
+    scrubbing_count(bin->slot_bytes);
+    return memset(bin_pop(bin), 0, bin->slot_bytes);
+}
+
+static NOINLINE void *take_slowly(size_t size)
+{
+    if (scrubbing_is_on())
+        scrubbing_count(max_size(size, LARGEST_QUICK));
+    return allocate_slowly(size, KIND_MALLOC);
+}
+
+/* What was freed last is still in the nearest cache, so the list comes before the run. */
+static ALWAYS_INLINE void *take(size_t size)
+{
+    unsigned size_class;
+    if (LIKELY(size <= LARGEST_QUICK))
+        size_class = size_classes.of_request[size];
+    else if (size < LARGEST_SMALL)
+        size_class = size_class_of(size + 1);
+    else
+        return take_slowly(size);
+    struct bin *bin = cache_bin(current.cache, KIND_MALLOC, size_class);
+    if (LIKELY(bin->free_list != NULL))
+        return UNLIKELY(scrubbing_is_on()) ? pop_and_scrub(bin) : bin_pop(bin);
+    return LIKELY(bin_has_run(bin)) ? bin_bump(bin) : take_slowly(size);
+}
+
+void *malloc(size_t size)
+{
+    return take(size);
+}
+
+void *calloc(size_t count, size_t size)
+{
+    size_t bytes;
+    if (__builtin_mul_overflow(count, size, &bytes))
+        return fail(ENOMEM);
+    /* The heap knows which part of a large block is zero already. */
+    if (bytes >= LARGEST_SMALL)
+        return allocate_or_null((struct request){allocate_padded(bytes), 0, KIND_MALLOC, true});
+    void *block = take(bytes);
+    return block != NULL ? memset(block, 0, bytes) : NULL;
+}
+
+static bool frees_at_once(void)
+{
+    return settings.malloc_mode == MODE_COLLECT || settings.malloc_mode == MODE_LEAKS;
+}
+
+static bool is_foreign(uintptr_t address)
+{
+    return !heap_holds(address) && !range_holds(zones_space(), address);
+}
+
+static NOINLINE void give_otherwise(uintptr_t address)
+{
+    if (settings.malloc_mode == MODE_IGNORE_FREE)
+        return;
+    if (heap_holds(address)) {
+        quarantine_free(address);
+    } else if (is_foreign(address)) {
+        int saved_errno = errno;
+        os_displaced_free((void *)address);
+        errno = saved_errno;
+    } else {
+        free_slowly(address, "free");
+    }
+}
+
+static ALWAYS_INLINE void give(void *block)
+{
+    if (LIKELY(heap_holds((uintptr_t)block) && frees_at_once()))
+        free_object((uintptr_t)block, "free");
+    else if (block != NULL)
+        give_otherwise((uintptr_t)block);
+}
+
+void free(void *block)
+{
+    give(block);
+}
+
+void cfree(void *block)
+{
+    give(block);
+}
+
+void free_sized(void *block, size_t size)
+{
+    (void)size;
+    give(block);
+}
+
+void free_aligned_sized(void *block, size_t alignment, size_t size)
+{
+    (void)alignment;
+    (void)size;
+    give(block);
+}
+
+void *realloc(void *block, size_t size)
+{
+    if (block == NULL)
+        return take(size);
+    if (UNLIKELY(is_foreign((uintptr_t)block)))
+        return os_displaced_realloc(block, size);
+    struct object object = object_to_change((uintptr_t)block, "realloc");
+    void *moved = NULL;
+    if (size != 0) {
+        if (resize_in_place(&object, saturating_add(size, 1)))
+            return block;
+        if ((moved = take(size)) == NULL)
+            return NULL;
+        memcpy(moved, block, min_size(size, object.bytes));
+    }
+    give(block);
+    return moved;
+}
+
+void *memalign(size_t alignment, size_t size)
+{
+    if (alignment <= GRANULE)
+        return take(size);
+    if (alignment > SIZE_MAX / 2 + 1)
+        return fail(EINVAL);
+    size_t power_of_two = (size_t)2 << (63 - __builtin_clzll(alignment - 1));
+    return allocate_or_null(
+        (struct request){allocate_padded(size), power_of_two, KIND_MALLOC, false});
+}
+
+void *aligned_alloc(size_t alignment, size_t size)
+{
+    return memalign(alignment, size);
+}
+
+int posix_memalign(void **result, size_t alignment, size_t size)
+{
+    if (!is_power_of_two(alignment) || alignment < sizeof(void *))
+        return EINVAL;
+    void *block = memalign(alignment, size);
+    if (block == NULL)
+        return ENOMEM;
+    *result = block;
+    return 0;
+}
+
+void *valloc(size_t size)
+{
+    return memalign(os_page_size(), size);
+}
+
+void *pvalloc(size_t size)
+{
+    size_t whole_pages = align_up(size, os_page_size());
+    return whole_pages < size ? fail(ENOMEM) : valloc(whole_pages);
+}
+
+/* The last byte is kept back, so that a pointer to the end of the usable part stays inside. */
+size_t malloc_usable_size(void *block)
+{
+    struct object object;
+    if (LIKELY(object_find((uintptr_t)block, &object)))
+        return object.bytes - 1;
+    return block != NULL && is_foreign((uintptr_t)block) ? os_displaced_usable_size(block) : 0;
+}

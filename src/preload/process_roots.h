@@ -1,0 +1,9 @@
+/* The roots of a program that has told the collector nothing: all that it has written outside the
+ * heap, and what the kernel holds for it. */
+#ifndef SRC_PRELOAD_PROCESS_ROOTS_H
+#define SRC_PRELOAD_PROCESS_ROOTS_H
+
+/* As `find_roots` in struct host. */
+const char *process_roots_find(void);
+
+#endif
