@@ -5,7 +5,7 @@
 #include <immintrin.h>
 
 #define AVX2 __attribute__((target("avx2,bmi,bmi2,popcnt")))
-#define AVX512 __attribute__((target("avx512f,bmi,bmi2,popcnt")))
+#define AVX512 __attribute__((target("avx512f,avx512vl,bmi,bmi2,popcnt")))
 
 const uint64_t os_address_mask = UINT64_MAX;
 
@@ -106,6 +106,19 @@ AVX512 static size_t aligned_avx512(const uint64_t *pieces, size_t count,
     for (size_t i = 0; i < count; i++) {
         const uint64_t *words = (const uint64_t *)piece_address(pieces[i]);
         int left = (int)piece_words(pieces[i]);
+        /* A masked load waits for every cache line that the whole vector covers. */
+        if (left <= 4) {
+            __m256i half =
+                _mm256_maskz_loadu_epi64((__mmask8)_bzhi_u32(UINT8_MAX, (unsigned)left), words);
+            __m256i offsets = _mm256_sub_epi64(half, _mm512_castsi512_si256(base));
+            __mmask8 chosen =
+                _mm256_cmplt_epu64_mask(_mm256_and_si256(offsets, _mm512_castsi512_si256(mask)),
+                                        _mm512_castsi512_si256(extent));
+            _mm256_storeu_si256((void *)(found + kept),
+                                _mm256_mask_compress_epi64(offsets, chosen, offsets));
+            kept += (unsigned)__builtin_popcount(chosen);
+            continue;
+        }
         do {
             __mmask8 wanted = (__mmask8)_bzhi_u32(UINT8_MAX, (unsigned)left);
             __m512i offsets = _mm512_sub_epi64(_mm512_maskz_loadu_epi64(wanted, words), base);
@@ -130,7 +143,7 @@ const struct os_filters *os_filters(size_t rank)
     __builtin_cpu_init();
     if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("bmi2"))
         rank += 2;
-    else if (!__builtin_cpu_supports("avx512f"))
+    else if (!__builtin_cpu_supports("avx512vl"))
         rank += 1;
     return rank < sizeof sets / sizeof *sets ? &sets[rank] : NULL;
 }

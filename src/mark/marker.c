@@ -2,7 +2,7 @@
  *
  *   fetch    take the next batch of pieces off the stack, and prefetch them;
  *   filter   pick out, with vector instructions, the heap pointers in the batch before it;
- *   resolve  take each pointer to its slot, mark it and push it, without a branch.
+ *   resolve  take each pointer to its slot, mark it and push it.
  *
  * A linked list never fills a batch. While the stack is that shallow, a plain loop is quicker. */
 #include "src/mark/marker.h"
@@ -23,6 +23,7 @@ enum rule {
     RULE_DISPLACEMENTS = 1,
     RULE_WIDE = 2,
     RULE_OBSERVED = 4,
+    RULE_TAGS = 8,
 };
 
 struct marking marking = {.displacements = {1}};
@@ -36,15 +37,20 @@ struct view {
     uint8_t black;
 };
 
-static ALWAYS_INLINE struct view current_view(void)
+static ALWAYS_INLINE struct view current_view(unsigned rules)
 {
-    return (struct view){marking_sieve(), heap.blocks, heap.states, heap_white(), heap.black};
+    struct view view = {marking_sieve(), heap.blocks, heap.states, heap_white(), heap.black};
+    if ((rules & RULE_TAGS) == 0)
+        view.sieve.address_mask = UINT64_MAX;
+    return view;
 }
 
 static unsigned rules_for(bool as_stack)
 {
     return (marking.interior_pointers || as_stack ? 0 : RULE_DISPLACEMENTS) |
-           (marking.wide ? RULE_WIDE : 0) | (marking.on_dangling != NULL ? RULE_OBSERVED : 0);
+           (marking.wide ? RULE_WIDE | RULE_TAGS : 0) |
+           (os_address_mask != UINT64_MAX ? RULE_TAGS : 0) |
+           (marking.on_dangling != NULL ? RULE_OBSERVED : 0);
 }
 
 static ALWAYS_INLINE bool is_valid_displacement(size_t inside)
@@ -56,6 +62,7 @@ static ALWAYS_INLINE bool is_valid_displacement(size_t inside)
 
 struct target {
     uint8_t *state;
+    uintptr_t start;
     uint64_t task;
     uint8_t marked; /* the state to give it */
     bool is_new;
@@ -72,6 +79,7 @@ static ALWAYS_INLINE struct target find_target(const struct view *view, uint64_t
     size_t inside = offset - slot.offset;
     struct target target = {
         .state = slot.state,
+        .start = view->sieve.base + slot.offset,
         .task = task_make(TASK_WORDS, view->sieve.base + slot.offset, slot.block->scan),
         .marked = view->black,
         .is_new = (state & view->white) != 0,
@@ -92,40 +100,45 @@ static ALWAYS_INLINE struct target find_target(const struct view *view, uint64_t
     return target;
 }
 
+static ALWAYS_INLINE uint64_t *mark_target(const struct target *target, uint64_t *top)
+{
+    AO_char_store(target->state, target->marked);
+    *top = target->task;
+    return top + target->is_scanned;
+}
+
 static ALWAYS_INLINE void resolve_with(struct marker *marker, size_t count, unsigned rules)
 {
-    const struct view view = current_view();
+    const struct view view = current_view(rules);
     uint64_t *top = marker->stack + marker->depth;
-    uint8_t unwanted;
     for (const uint64_t *found = marker->found, *end = found + count; found < end; found++) {
         struct target target = find_target(&view, *found, rules);
-        /* Selected by arithmetic, since a compiler would make a branch of a conditional. */
-        uintptr_t choice = -(uintptr_t)target.is_new;
-        uintptr_t place = ((uintptr_t)target.state & choice) | ((uintptr_t)&unwanted & ~choice);
-        AO_char_store((uint8_t *)place, target.marked);
-        *top = target.task;
-        top += target.is_new & target.is_scanned;
+        if (target.is_new) {
+            if (target.is_scanned)
+                __builtin_prefetch((const void *)target.start);
+            top = mark_target(&target, top);
+        }
     }
     marker->depth = (size_t)(top - marker->stack);
 }
 
-static ALWAYS_INLINE uint64_t *mark_one(const struct view *view, uint64_t *top, uintptr_t word,
-                                        unsigned rules)
+/* Working a task out takes several dependent loads, and in a list each node would wait for them.
+ * The task is nearly always the word itself, with the length of the piece that held it. Checking
+ * that guess is a branch, which the processor runs ahead of. */
+static ALWAYS_INLINE void use_guess_if_right(struct target *target, uint64_t guess)
 {
-    if (!os_sieve_passes(&view->sieve, word))
-        return top;
-    struct target target = find_target(view, word - view->sieve.base, rules);
-    if (!target.is_new)
-        return top;
-    AO_char_store(target.state, target.marked);
-    if (target.is_scanned)
-        *top++ = target.task;
-    return top;
+    uint64_t difference = target->task ^ guess;
+    __asm__("" : "+r"(difference));
+    if (LIKELY(difference == 0)) {
+        __asm__ volatile("" : "+r"(guess));
+        target->task = guess;
+        target->is_scanned = true;
+    }
 }
 
 static ALWAYS_INLINE void follow_shallow_with(struct marker *marker, size_t stop, unsigned rules)
 {
-    const struct view view = current_view();
+    const struct view view = current_view(rules);
     uint64_t *top = marker->stack + marker->depth;
     size_t work = marker->work;
     while (top > marker->stack && top <= marker->stack + SHALLOW && work < stop &&
@@ -133,10 +146,19 @@ static ALWAYS_INLINE void follow_shallow_with(struct marker *marker, size_t stop
         uint64_t piece = *--top;
         const AO_t *words = (const AO_t *)piece_address(piece);
         /* Lists tend to be laid out in order, one way or the other. */
-        __builtin_prefetch(words + 32);
-        __builtin_prefetch(words - 32);
-        for (size_t i = 0; i < piece_words(piece); i++)
-            top = mark_one(&view, top, AO_load(words + i), rules);
+        __builtin_prefetch(words + 64);
+        __builtin_prefetch(words - 64);
+        for (size_t i = 0; i < piece_words(piece); i++) {
+            uintptr_t word = AO_load(words + i);
+            if (!os_sieve_passes(&view.sieve, word))
+                continue;
+            struct target target = find_target(&view, word - view.sieve.base, rules);
+            if (target.is_new) {
+                use_guess_if_right(
+                    &target, task_make(TASK_WORDS, align_down(word, GRANULE), piece_words(piece)));
+                top = mark_target(&target, top);
+            }
+        }
         work += 2 * EFFORT_PER_POINTER;
     }
     marker->work = work;
@@ -150,8 +172,8 @@ static void resolve(struct marker *marker, size_t count, unsigned rules)
         resolve_with(marker, count, 0);
     else if (rules == RULE_DISPLACEMENTS)
         resolve_with(marker, count, RULE_DISPLACEMENTS);
-    else if (rules == RULE_WIDE)
-        resolve_with(marker, count, RULE_WIDE);
+    else if (rules == (RULE_WIDE | RULE_TAGS))
+        resolve_with(marker, count, RULE_WIDE | RULE_TAGS);
     else
         resolve_with(marker, count, rules);
 }
@@ -163,6 +185,8 @@ static void follow_shallow(struct marker *marker, size_t stop, unsigned rules)
         follow_shallow_with(marker, stop, 0);
     else if (rules == RULE_DISPLACEMENTS)
         follow_shallow_with(marker, stop, RULE_DISPLACEMENTS);
+    else if ((rules & RULE_WIDE) == 0)
+        follow_shallow_with(marker, stop, rules);
 }
 
 void marker_give(struct marker *marker, size_t count)
@@ -174,7 +198,7 @@ void marker_give(struct marker *marker, size_t count)
     memmove(marker->stack, marker->stack + count, marker->depth * sizeof *marker->stack);
 }
 
-/* The extra place is for the store that resolve makes even when it pushes nothing. */
+/* The extra place is for the store that mark_target makes even when it pushes nothing. */
 static void make_room(struct marker *marker, size_t tasks)
 {
     if (UNLIKELY(marker->depth + tasks + 1 > STACK_TASKS))
@@ -237,10 +261,15 @@ void marker_scan_now(struct marker *marker, struct range range, bool as_stack)
 
 void marker_mark_word(struct marker *marker, uintptr_t word, bool as_stack)
 {
-    const struct view view = current_view();
+    const unsigned rules = rules_for(as_stack);
+    const struct view view = current_view(rules);
+    if (!os_sieve_passes(&view.sieve, word))
+        return;
+    struct target target = find_target(&view, word - view.sieve.base, rules);
     make_room(marker, 1);
-    uint64_t *top = mark_one(&view, marker->stack + marker->depth, word, rules_for(as_stack));
-    marker->depth = (size_t)(top - marker->stack);
+    if (target.is_new)
+        marker->depth =
+            (size_t)(mark_target(&target, marker->stack + marker->depth) - marker->stack);
     marker->work += EFFORT_PER_POINTER;
 }
 

@@ -9,7 +9,7 @@
 #include "src/mark/task.h"
 
 enum {
-    BATCH_PIECES = 16,
+    BATCH_PIECES = 32,
     /* Two telling bytes never match at adjacent positions, so a word hides four pointers at most.
      */
     MOST_FOUND = BATCH_PIECES * (PIECE_WORDS + 1) * 4,
