@@ -52,4 +52,7 @@ enum os_thread_condition os_thread_condition(uint32_t id);
 /* A few words for a person, such as "in system call 7". */
 void os_thread_describe(uint32_t id, char *text, size_t capacity);
 
+/* A code address as a module and an offset. It takes no lock that a stopped thread may hold. */
+void os_code_describe(uintptr_t address, char *text, size_t capacity);
+
 #endif

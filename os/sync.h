@@ -15,6 +15,11 @@ void os_wait(const volatile unsigned *word, unsigned expected, uint64_t timeout_
 /* The same, for a thread that counts as stopped: none of the program's handlers run meanwhile. */
 void os_wait_undisturbed(const volatile unsigned *word, unsigned expected);
 
+/* None of the program's handlers run on this thread between these two calls, and nor does a stop
+ * interrupt it. The second takes what the first returned. */
+uint64_t os_signals_defer(void);
+void os_signals_restore(uint64_t before);
+
 void os_wake_one(const volatile unsigned *word);
 void os_wake_all(const volatile unsigned *word);
 
