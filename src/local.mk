@@ -3,7 +3,7 @@ collector_sources = \
     src/base/basics.h src/base/bits.h src/base/client.c src/base/client.h src/base/host.h \
     src/base/log.c src/base/log.h src/base/mutex.c src/base/mutex.h src/base/settings.c \
     src/base/settings.h src/base/store.c src/base/store.h src/base/table.c src/base/table.h \
-    src/base/zone.c src/base/zone.h src/base/managed.h
+    src/base/zone.c src/base/zone.h src/base/managed.h src/base/phases.c src/base/phases.h
 
 collector_sources += \
     src/heap/blocks.c src/heap/blocks.h src/heap/cache.c src/heap/cache.h src/heap/check.c \
@@ -28,6 +28,7 @@ collector_sources += \
     src/collect/collector.c src/collect/collector.h src/collect/cycle.c src/collect/cycle.h \
     src/collect/finalizers.c src/collect/finalizers.h src/collect/ledger.c src/collect/ledger.h \
     src/collect/links.c src/collect/links.h src/collect/pacer.c src/collect/pacer.h \
-    src/collect/pause.c src/collect/pause.h src/collect/startup.c src/collect/startup.h
+    src/collect/pause.c src/collect/pause.h src/collect/startup.c src/collect/startup.h \
+    src/collect/upkeep.c src/collect/upkeep.h
 
 collector_sources += src/alloc/allocate.c src/alloc/allocate.h src/alloc/free.c src/alloc/free.h

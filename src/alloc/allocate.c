@@ -15,6 +15,8 @@
 /* Finalizers may free what other finalizers wait for, so it can take a few collections. */
 enum { MOST_RECOVERIES = 4, LIST_BYTES = 2048 };
 
+struct allocation_observer allocation_observer;
+
 size_t allocate_padded(size_t bytes)
 {
     startup_ensure();
@@ -56,13 +58,19 @@ static bool recover(unsigned kind, unsigned attempt)
     bool collected = attempt < MOST_RECOVERIES + GC_max_retries && collector_collect(NULL);
     heap_unlock();
     bool finalizing = finalizers_are_ready() && may_finalize(kind);
-    collector_attend(may_finalize(kind));
+    upkeep_attend(may_finalize(kind));
     return attempt == 0 || (collected && (finalizing || attempt == 1 || attempt <= GC_max_retries));
 }
 
 static bool bin_is_stocked(struct bin *bin)
 {
     return bin->free_list != NULL || bin_has_run(bin) || bin_next_run(bin);
+}
+
+static bool claim_window(struct bin *bin)
+{
+    return allocation_observer.claim_window != NULL ? allocation_observer.claim_window(bin)
+                                                    : bin_claim_window(bin);
 }
 
 static struct bin *visit_heap(struct thread *self, unsigned kind, unsigned size_class)
@@ -72,7 +80,7 @@ static struct bin *visit_heap(struct thread *self, unsigned kind, unsigned size_
     if (bin != NULL && bin_is_used_up(bin)) {
         collector_make_way(bin->window->appetite);
         /* A callback of the collection may have allocated. */
-        if (bin_is_used_up(bin) && !bin_claim_window(bin))
+        if (bin_is_used_up(bin) && !claim_window(bin))
             bin = NULL;
     }
     heap_unlock();
@@ -91,14 +99,14 @@ static struct bin *stocked_bin(unsigned kind, unsigned size_class)
         if (bin_is_stocked(bin))
             return bin;
         /* Finalizers come first: afterwards they could take what has just been claimed. */
-        collector_attend(may_finalize(kind));
+        upkeep_attend(may_finalize(kind));
         if ((self = ready_thread()) == NULL)
             return NULL;
         bin = visit_heap(self, kind, size_class);
         if (bin != NULL && !finalizers_are_ready())
             return bin_is_stocked(bin) ? bin : NULL;
         if (bin != NULL)
-            collector_attend(may_finalize(kind));
+            upkeep_attend(may_finalize(kind));
         else if (!recover(kind, attempt++))
             return NULL;
     }
@@ -112,6 +120,17 @@ static ALWAYS_INLINE void *take_from(struct bin *bin, unsigned kind, bool zeroed
     if (kinds[kind].zeroed ? is_reused : zeroed)
         memset(object, 0, bin->slot_bytes);
     return object;
+}
+
+static NOINLINE void *take_observed(struct bin *bin, unsigned kind, bool zeroed, size_t bytes)
+{
+    struct bin *source = bin->free_list == NULL ? bin : NULL;
+    return allocation_observe(take_from(bin, kind, zeroed), bytes, source);
+}
+
+static size_t without_padding(size_t bytes)
+{
+    return excess_over(bytes, size_classes.padding);
 }
 
 static void *allocate_large(struct request request)
@@ -128,8 +147,8 @@ static void *allocate_large(struct request request)
         if (object != 0) {
             if ((request.zeroed || kinds[request.kind].zeroed) && !range_is_empty(stale))
                 memset((void *)stale.start, 0, range_size(stale));
-            collector_attend(may_finalize(request.kind));
-            return (void *)object;
+            upkeep_attend(may_finalize(request.kind));
+            return allocation_observe((void *)object, without_padding(request.bytes), NULL);
         }
         if (!recover(request.kind, attempt))
             break;
@@ -143,7 +162,9 @@ static void *allocate_small(struct request request)
                               ? size_class_aligned(request.bytes, request.alignment)
                               : size_class_of(request.bytes);
     struct bin *bin = stocked_bin(request.kind, size_class);
-    return bin != NULL ? take_from(bin, request.kind, request.zeroed) : NULL;
+    if (bin == NULL)
+        return NULL;
+    return take_observed(bin, request.kind, request.zeroed, without_padding(request.bytes));
 }
 
 void *allocate_or_null(struct request request)
@@ -175,8 +196,12 @@ void *allocate_slowly(size_t bytes, unsigned kind)
     if (LIKELY(bytes < LARGEST_SMALL && AO_int_load(&GC_stop_requested) == 0)) {
         struct bin *bin =
             cache_bin(current.cache, kind, size_class_of(bytes + size_classes.padding));
-        if (LIKELY(bin_is_stocked(bin)))
+        if (LIKELY(bin_is_stocked(bin))) {
+            if (UNLIKELY(allocation_observer.allocated != NULL) &&
+                (allocation_observer.sees_all || bin->free_list != NULL))
+                return take_observed(bin, kind, false, bytes);
             return take_from(bin, kind, false);
+        }
     }
     return allocate_or_handle(bytes, kind);
 }
@@ -203,7 +228,7 @@ void allocate_many(size_t bytes, unsigned kind, void **list)
     if (bytes <= LIST_BYTES && startup_ensure())
         bin = stocked_bin(kind, size_class_of(bytes));
     if (bin == NULL || bin->free_list != NULL) {
-        void **only = bin != NULL ? take_from(bin, kind, false)
+        void **only = bin != NULL ? take_observed(bin, kind, false, bytes)
                       : bytes > LIST_BYTES
                           ? allocate_or_null((struct request){.bytes = bytes, .kind = kind})
                           : NULL;
@@ -217,4 +242,6 @@ void allocate_many(size_t bytes, unsigned kind, void **list)
     do
         taken += prepend_run(bin, list);
     while (taken < LIST_BYTES && bin_next_run(bin));
+    for (void **each = *list; each != NULL; each = allocation_observer.sees_all ? *each : NULL)
+        allocation_observe(each, bytes, bin);
 }

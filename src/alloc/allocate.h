@@ -34,6 +34,26 @@ void *allocate_or_null(struct request request);
  * or NULL. A collection sees either the list or none of its objects handed out. */
 void allocate_many(size_t bytes, unsigned kind, void **list);
 
+/* The slow path's hooks, all zero unless the heap is being inspected. */
+struct allocation_observer {
+    /* Stands for bin_claim_window. */
+    bool (*claim_window)(struct bin *bin);
+    /* Sees at least each object that is large, reused, resized in place, or the first of its
+     * window. `bytes` has no padding; `source` is NULL unless it came from a run. Returns it. */
+    void *(*allocated)(void *object, size_t bytes, struct bin *source);
+    /* It sees all the rest too, given size_classes.none_is_quick. */
+    bool sees_all;
+};
+
+INTERNAL struct allocation_observer allocation_observer;
+
+static ALWAYS_INLINE void *allocation_observe(void *object, size_t bytes, struct bin *source)
+{
+    if (LIKELY(allocation_observer.allocated == NULL) || object == NULL)
+        return object;
+    return allocation_observer.allocated(object, bytes, source);
+}
+
 /* Starts the collector if need be, for the sake of a correct answer. */
 size_t allocate_padded(size_t bytes);
 

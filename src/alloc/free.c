@@ -1,5 +1,6 @@
 #include "src/alloc/free.h"
 
+#include "src/alloc/allocate.h"
 #include "src/base/log.h"
 #include "src/collect/collector.h"
 #include "src/collect/startup.h"
@@ -56,7 +57,7 @@ void free_slowly(uintptr_t address, const char *caller)
         bin_push(bin, address);
     else
         return_to_heap(&object);
-    collector_trim();
+    upkeep_trim();
     heap_unlock();
 }
 
@@ -89,5 +90,6 @@ bool resize_in_place(const struct object *object, size_t bytes)
     size_t kept = bytes - size_classes.padding;
     if (kind->zeroed && kept < end)
         memset((void *)(object->start + kept), 0, end - kept);
+    allocation_observe((void *)object->start, kept, NULL);
     return true;
 }

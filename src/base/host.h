@@ -11,6 +11,8 @@ struct host {
     const struct managed_runtime *managed;
     /* May be NULL. Runs under the heap lock, when the collector has set itself up. */
     void (*start)(void);
+    /* May be NULL. Runs next, without the lock, and may allocate. */
+    void (*started)(void);
     /* May be NULL. Takes the place of the scan of stacks and data segments: it hands its own to
      * roots_add, with the world stopped. Returns NULL, or why some cannot be seen. */
     const char *(*find_roots)(void);

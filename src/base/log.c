@@ -90,6 +90,15 @@ void log_text(int descriptor, const char *format, va_list arguments)
     emit(descriptor, text);
 }
 
+void log_report(const char *format, ...)
+{
+    char line[LINE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    emit_line(TO_THE_LOG, line, format, arguments);
+    va_end(arguments);
+}
+
 void log_use_descriptor(int descriptor)
 {
     log_descriptor = descriptor;

@@ -11,6 +11,9 @@
 /* A line for the log, if GC_PRINT_STATS asks for one. */
 void log_line(const char *format, ...) PRINTF_LIKE(1);
 
+/* A line for the log, whatever the settings. */
+void log_report(const char *format, ...) PRINTF_LIKE(1);
+
 /* A line for standard error. */
 void log_problem(const char *format, ...) PRINTF_LIKE(1);
 

@@ -17,6 +17,9 @@ struct settings {
     size_t initial_heap_size;
     size_t maximum_heap_size;
     size_t collect_every;
+    size_t profile_interval;
+    unsigned stack_depth;
+    unsigned leak_exit_status;
     unsigned free_space_divisor;
     unsigned markers;
     unsigned suspension;
@@ -28,7 +31,10 @@ struct settings {
     bool enable_incremental;
     bool disable_incremental;
     bool verify;
+    bool record_sites;
     char log_file[SETTING_PATH_BYTES];
+    char profile[SETTING_PATH_BYTES];
+    char trace_file[SETTING_PATH_BYTES];
 };
 
 INTERNAL struct settings settings;

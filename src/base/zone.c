@@ -21,21 +21,22 @@ struct range zones_space(void)
 void zone_create(struct zone *zone, size_t parts)
 {
     size_t share = align_down(range_size(space) / parts, OS_HUGE_PAGE);
-    *zone = (struct zone){.start = unassigned, .capacity = min_size(share, space.end - unassigned)};
+    *zone = (struct zone){.start = unassigned,
+                          .capacity = min_size(share, space.end - unassigned),
+                          .small_bytes = 4 * OS_HUGE_PAGE};
     unassigned += zone->capacity;
 }
 
-/* A zone's first huge page is made of small ones, so that a small program stays small. */
 bool zone_grow(struct zone *zone, size_t bytes)
 {
     if (bytes > zone->capacity)
         return false;
-    size_t wanted = align_up(bytes, bytes <= OS_HUGE_PAGE ? 4 * OS_MAP_UNIT : OS_HUGE_PAGE);
+    size_t wanted = align_up(bytes, bytes <= zone->small_bytes ? 4 * OS_MAP_UNIT : OS_HUGE_PAGE);
     struct range added = {zone->start + zone->mapped, zone->start + wanted};
     if (!os_memory_map(added, zone->executable))
         return false;
-    if (wanted > OS_HUGE_PAGE) {
-        added.start = max_size(added.start, zone->start + OS_HUGE_PAGE);
+    if (wanted > zone->small_bytes) {
+        added.start = max_size(added.start, zone->start + zone->small_bytes);
         os_memory_prefer_huge_pages(added);
     }
     zone->mapped = wanted;

@@ -9,6 +9,7 @@ struct zone {
     uintptr_t start;
     size_t capacity;
     size_t mapped;
+    size_t small_bytes; /* huge pages start here, so that a small program stays small */
     bool executable;
 };
 

@@ -5,14 +5,15 @@
 #include "src/base/client.h"
 #include "src/base/host.h"
 #include "src/base/log.h"
+#include "src/base/phases.h"
 #include "src/collect/cycle.h"
 #include "src/collect/finalizers.h"
 #include "src/collect/links.h"
 #include "src/collect/pacer.h"
+#include "src/collect/upkeep.h"
 #include "src/heap/blocks.h"
 #include "src/heap/protection.h"
 #include "src/heap/sweep.h"
-#include "src/mark/pool.h"
 #include "src/mark/team.h"
 #include "src/thread/heap_lock.h"
 
@@ -22,10 +23,6 @@
 #define LEAST_MALLOC_ALLOWANCE (16 * MIB)
 #define LONGEST_PAUSE (5 * MILLISECOND)
 #define LONGEST_INCREMENTAL_PAUSE (2 * MILLISECOND)
-#define WORTH_HELPERS (300 * MICROSECOND)
-#define HEAP_WORTH_HELPERS (16 * MIB)
-#define WORTH_GIVING_BACK (16 * MIB)
-#define ALWAYS_KEPT (2 * MIB)
 #define SHORTEST_ASSIST (20 * MICROSECOND)
 #define LONGEST_ASSIST MILLISECOND
 
@@ -57,7 +54,6 @@ static struct {
 
     const char *tracking_refusal;
     GC_word refused_at;
-    volatile unsigned wants_helpers;
 } state;
 
 static size_t table_bytes(void)
@@ -121,6 +117,7 @@ static struct pacer_limits limits(void)
         .least_allowance = max_size(least, client.least_allowance),
         .divisor = max_size(GC_free_space_divisor, 1),
         .longest_pause_ns = longest_pause(),
+        .pauses_first = settings.enable_incremental,
         .can_track = may_try_tracking(),
         .forced = settings.schedule,
     };
@@ -156,8 +153,9 @@ static void review_if_swept(void)
     struct cycle_report report = {
         .schedule = summary->schedule,
         .allocated = excess_over(state.used_at_end, state.pacer.live),
-        .live_scanned = sweep_survivors(true) + state.tables_at_end,
-        .live_unscanned = sweep_survivors(false),
+        .live_scanned = sweep_survivors(true),
+        .live_unscanned = sweep_survivors(false) + state.tables_at_end,
+        .live_among_new = sweep_survivors_among_new(),
         .roots = summary->root_bytes,
         .program_ns = state.program_ns,
         .cost_ns = summary->cost_ns,
@@ -170,8 +168,7 @@ static void review_if_swept(void)
     collector_replan();
     if (!summary->skipped)
         log_cycle(summary);
-    if (summary->trace_ns >= WORTH_HELPERS || footprint.dirty_bytes >= WORTH_GIVING_BACK)
-        AO_int_store(&state.wants_helpers, true);
+    upkeep_review();
 }
 
 static void note_if_ended(void)
@@ -194,7 +191,9 @@ static void note_if_ended(void)
 
 void collector_finish_sweep(void)
 {
+    uint64_t start = phase_begin();
     sweep_finish();
+    phase_end(PHASE_SWEEP, start);
     review_if_swept();
 }
 
@@ -277,6 +276,7 @@ static bool may_collect(void)
 
 void collector_make_way(size_t bytes)
 {
+    phase_end(PHASE_VISIT, 0);
     if (!cycle_is_under_way()) {
         sweep_some(SPANS_PER_VISIT + bytes / KIB);
         review_if_swept();
@@ -349,73 +349,6 @@ void collector_count_external(ptrdiff_t bytes)
                                       : excess_over(state.external_bytes, -(size_t)bytes);
 }
 
-/* An extra thread changes how a program that never asked for one behaves: it cannot enter a new
- * namespace, and libc starts to take locks. */
-static bool may_start_threads(void)
-{
-    return !host.replaces_malloc || all_threads->next != NULL;
-}
-
-void collector_trim(void)
-{
-    if (footprint.dirty_bytes < WORTH_GIVING_BACK)
-        return;
-    size_t kept = max_size(2 * WORTH_GIVING_BACK, footprint.span_bytes);
-    if (may_start_threads())
-        AO_int_store(&state.wants_helpers, true);
-    else if (footprint.dirty_bytes > kept)
-        blocks_release(footprint.dirty_bytes - kept / 2);
-}
-
-/* An idle helper's chore. It keeps what the program would use in the next few seconds. */
-static bool give_memory_back(void)
-{
-    static size_t claimed_before[2];
-    size_t recent = heap.claimed_bytes - min_size(claimed_before[0], heap.claimed_bytes);
-    claimed_before[0] = claimed_before[1];
-    claimed_before[1] = heap.claimed_bytes;
-    if (cycle_is_under_way())
-        return recent > 0;
-    if (recent < MIB) {
-        collector_finish_sweep();
-        pool_release_memory();
-    }
-    size_t kept =
-        clamp_size(4 * recent, ALWAYS_KEPT, excess_over(footprint.goal, footprint.span_bytes));
-    size_t surplus = excess_over(footprint.dirty_bytes, kept);
-    size_t released = blocks_release(recent < MIB ? surplus : min_size(surplus, 64 * MIB));
-    return sweep_is_pending() ||
-           (footprint.dirty_bytes > 2 * ALWAYS_KEPT && (surplus == 0 || released > 0));
-}
-
-void collector_call_helpers(bool regardless)
-{
-    if (current.lock_depth > 0)
-        return;
-    heap_lock();
-    AO_int_store(&state.wants_helpers, false);
-    unsigned missing = 0;
-    if (regardless || may_start_threads()) {
-        if (regardless || cycle_summary()->trace_ns >= WORTH_HELPERS ||
-            heap.used_bytes[true] >= HEAP_WORTH_HELPERS)
-            missing += team_recruit(false);
-        if (footprint.dirty_bytes >= WORTH_GIVING_BACK)
-            missing += team_recruit(true);
-    } else {
-        collector_trim();
-    }
-    heap_unlock();
-    team_spawn(missing);
-}
-
-void collector_attend(bool may_finalize)
-{
-    if (UNLIKELY(AO_int_load(&state.wants_helpers)))
-        collector_call_helpers(false);
-    if (UNLIKELY(finalizers_are_ready()) && may_finalize && current.lock_depth == 0)
-        finalizers_attend();
-}
-
 void collector_after_fork(void)
 {
     team_after_fork();
@@ -429,6 +362,6 @@ void collector_after_fork(void)
 void collector_start(void)
 {
     state.ended_at = os_now();
-    team_set_chores(give_memory_back);
+    upkeep_start();
     collector_replan();
 }

@@ -1,20 +1,19 @@
 /* The collector as the layers above see it: it decides, at each visit to the heap, whether to
- * sweep, start a cycle or assist one. */
+ * sweep, start a cycle or assist one. Everything here needs the heap lock. */
 #ifndef SRC_COLLECT_COLLECTOR_H
 #define SRC_COLLECT_COLLECTOR_H
 
 #include "gc/gc.h"
-#include "src/base/basics.h"
+#include "src/collect/upkeep.h"
 
-/* These need the heap lock. */
+#define collector_attend upkeep_attend
+#define collector_trim upkeep_trim
+#define collector_call_helpers upkeep_call_helpers
 
 void collector_start(void);
 
 /* Call it before claiming about `bytes` from the heap. It may collect. */
 void collector_make_way(size_t bytes);
-
-/* Call it after freeing much, for when no background thread will give the memory back. */
-void collector_trim(void);
 
 /* A full cycle, swept to the end. False if none was completed. `should_stop` may be NULL. */
 bool collector_collect(GC_stop_func should_stop);
@@ -54,13 +53,5 @@ struct collector_baseline {
 };
 
 INTERNAL struct collector_baseline collector_baseline;
-
-/* These must be called without the lock. */
-
-/* What has to wait for the lock to be dropped: starting helpers and, if allowed, finalizers. */
-void collector_attend(bool may_finalize);
-
-/* Starts the helpers if there is marking enough for them, or regardless. */
-void collector_call_helpers(bool regardless);
 
 #endif

@@ -3,6 +3,7 @@
 #include "os/sync.h"
 #include "src/base/client.h"
 #include "src/base/log.h"
+#include "src/base/phases.h"
 #include "src/collect/finalizers.h"
 #include "src/collect/links.h"
 #include "src/collect/pause.h"
@@ -16,22 +17,23 @@
 
 /* How long a call may spend on the steps that only it can take. */
 #define STEP_TIME (200 * MICROSECOND)
+#define PAGE_SCAN_TIME (2 * MICROSECOND)
 #define FAULT_TIME (2 * MICROSECOND)
 
 enum {
     ENTRIES_PER_STEP = 4096,
-    FEW_PAGES = 256,
     MOST_ROUNDS = 6,
 };
 
 /* What to do when the markers next run out of tasks. */
-enum step { STEP_NONE, STEP_LARGE_ROOTS, STEP_TABLES, STEP_CLEAN, STEP_JUDGE, STEP_PAUSE };
+enum step { STEP_NONE, STEP_LARGE_ROOTS, STEP_TABLES, STEP_COUNT, STEP_JUDGE, STEP_PAUSE };
 
 struct cycle_totals cycle_totals;
 
 static struct {
     struct cycle_order order;
     struct cycle_summary summary;
+    uint64_t start;
     enum step next;
     unsigned rounds;      /* of cleaning, since the last pause */
     size_t written_pages; /* in the round before */
@@ -65,6 +67,7 @@ void cycle_abandon(void)
     cycle.marks_are_valid = false;
     cycle.summary.skipped = true;
     cycle.next = STEP_NONE;
+    phase_end(PHASE_CYCLE, cycle.start);
     client_tell(GC_EVENT_END);
 }
 
@@ -106,6 +109,7 @@ static void finish(const struct pause_result *last_pause)
         check_heap();
     client_tell(GC_EVENT_RECLAIM_END);
     finalizers_warn_of_cycles();
+    phase_end(PHASE_CYCLE, cycle.start);
     client_tell(GC_EVENT_END);
 }
 
@@ -148,18 +152,22 @@ static void pause(void)
     }
 }
 
-static void judge_cleaning(void)
+/* Cleaning makes the program fault on those pages again, so it is done only if they are too many
+ * for a pause, and only while that is helping. */
+static void judge_written_pages(void)
 {
     size_t written = rescan_take_tally().written_pages;
+    bool are_few = written * PAGE_SCAN_TIME / team_effort().markers <= next_budget() / 2;
     bool shrinking = written < cycle.written_pages - cycle.written_pages / 4;
     cycle.written_pages = written;
-    cycle.summary.cost_ns += cycle.rounds > 1 ? written * FAULT_TIME : 0;
-    if (written > FEW_PAGES && shrinking && cycle.rounds < MOST_ROUNDS) {
-        cycle.next = STEP_LARGE_ROOTS;
-        large_roots_begin_pass();
-    } else {
+    cycle.summary.cost_ns += written * FAULT_TIME;
+    if (are_few || !shrinking || cycle.rounds++ == MOST_ROUNDS) {
         cycle.next = STEP_PAUSE;
+        return;
     }
+    rescan_push_cleaning(team_lead(), CLEAN_AND_PROTECT);
+    large_roots_begin_pass();
+    cycle.next = STEP_LARGE_ROOTS;
 }
 
 static void take_step(void)
@@ -171,16 +179,15 @@ static void take_step(void)
         break;
     case STEP_TABLES:
         if (!finalizers_examine(ENTRIES_PER_STEP) && !links_examine(ENTRIES_PER_STEP))
-            cycle.next = STEP_CLEAN;
+            cycle.next = STEP_COUNT;
         break;
-    case STEP_CLEAN:
+    case STEP_COUNT:
         rescan_take_tally();
-        rescan_push_cleaning(team_lead(), CLEAN_AND_PROTECT);
-        cycle.rounds++;
+        rescan_push_cleaning(team_lead(), CLEAN_NOTHING);
         cycle.next = STEP_JUDGE;
         break;
     case STEP_JUDGE:
-        judge_cleaning();
+        judge_written_pages();
         break;
     case STEP_PAUSE:
         pause();
@@ -230,6 +237,7 @@ static void clear_marks(void)
 void cycle_begin(const struct cycle_order *order)
 {
     uint64_t start = os_now();
+    cycle.start = start;
     cycle.order = *order;
     if (order->schedule == SCHEDULE_MINOR && !cycle.marks_are_valid)
         cycle.order.schedule =
@@ -246,7 +254,7 @@ void cycle_begin(const struct cycle_order *order)
         verify_begin_cycle(schedule != SCHEDULE_MINOR, may_go_on);
     neighbours_reset();
     rescan_take_tally();
-    team_begin_trace(may_go_on);
+    team_begin_trace(schedule == SCHEDULE_FULL);
     heap.tracing = true;
 
     cycle.next = STEP_PAUSE;

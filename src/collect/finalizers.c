@@ -79,7 +79,8 @@ size_t finalizers_count(void)
 
 size_t finalizers_bytes(void)
 {
-    return ledger_bytes(&registrations);
+    return ledger_bytes(&registrations) +
+           registrations.table.count * sizeof(struct ready_finalizer);
 }
 
 void finalizers_each(void (*visit)(uintptr_t object, void *context), void *context)

@@ -5,6 +5,9 @@
 #define LEAST_NURSERY (4 * MIB)
 #define LEAST_ROOM (64 * KIB)
 #define GOAL_HALF_LIFE (2.0 * SECOND)
+#define LARGE_HEAP (256.0 * MIB)
+#define INTOLERABLE_PAUSE (50.0 * MILLISECOND)
+#define AFFORDABLE_SHARE 0.05
 #define WORTH_A_TRIAL (200 * MICROSECOND)
 
 /* In nanoseconds per byte allocated. Below the first, a smaller nursery gains more from the cache
@@ -54,7 +57,10 @@ static void consider_minors(struct pacer *pacer, const struct cycle_report *repo
         pacer->majors_until_trial--;
         return;
     }
-    if (pacer->uses_minors || pacer->growth > 0.3 || report->trace_ns < WORTH_A_TRIAL)
+    /* A minor cycle must scan what survives, and the old objects that lie among new ones. */
+    double least_work = share_of(report->live_among_new, report->live_scanned + report->roots);
+    if (pacer->uses_minors || pacer->growth > 0.3 || least_work > 0.35 ||
+        report->trace_ns < WORTH_A_TRIAL)
         return;
     pacer->uses_minors = true;
     pacer->minors_run = pacer->strikes = 0;
@@ -137,11 +143,19 @@ void pacer_observe(struct pacer *pacer, const struct pacer_limits *limits,
     pacer->live = report->live_scanned + report->live_unscanned;
 }
 
-static bool would_pause_too_long(const struct pacer *pacer, const struct pacer_limits *limits,
-                                 size_t room)
+/* A concurrent cycle costs the program about twice what a full one does, in faults and in huge
+ * pages that are split. A program with a modest heap that spends much of its time collecting would
+ * feel that more than a pause, so it keeps its full cycles unless it asks. */
+static bool wants_concurrency(const struct pacer *pacer, const struct pacer_limits *limits,
+                              size_t room)
 {
     double growth = ratio(pacer->growth * (double)room, (double)(pacer->major_live + pacer->roots));
-    return (double)pacer->major_trace_ns * (1 + growth) > (double)limits->longest_pause_ns;
+    double pause = (double)pacer->major_trace_ns * (1 + growth);
+    if (pause <= (double)limits->longest_pause_ns)
+        return false;
+    bool affordable = pause * pacer->allocation_rate < AFFORDABLE_SHARE * (double)room;
+    return affordable || limits->pauses_first || pause > INTOLERABLE_PAUSE ||
+           (double)pacer->major_live * (1 + growth) > LARGE_HEAP;
 }
 
 /* What the program may allocate during a concurrent trace. If the helpers cannot keep up alone, an
@@ -163,7 +177,7 @@ struct plan pacer_plan(const struct pacer *pacer, const struct pacer_limits *lim
     size_t room = plan.goal - pacer->major_live;
     bool automatic = limits->forced == SCHEDULE_AUTO;
     if (limits->forced == SCHEDULE_CONCURRENT ||
-        (automatic && would_pause_too_long(pacer, limits, room))) {
+        (automatic && wants_concurrency(pacer, limits, room))) {
         plan.schedule = SCHEDULE_CONCURRENT;
         plan.trigger -= headroom(pacer, room);
         plan.pause_budget_ns = limits->longest_pause_ns / 2;

@@ -15,7 +15,8 @@ struct pacer_limits {
     size_t least_allowance;
     size_t divisor;
     uint64_t longest_pause_ns;
-    bool can_track; /* without write tracking, every cycle is full */
+    bool pauses_first; /* the program has asked for short pauses, whatever they cost */
+    bool can_track;    /* without write tracking, every cycle is full */
     enum schedule forced;
 };
 
@@ -24,6 +25,7 @@ struct cycle_report {
     size_t allocated; /* net, since the cycle before it ended */
     size_t live_scanned;
     size_t live_unscanned;
+    size_t live_among_new; /* the part of live_scanned in spans that were allocated in */
     size_t roots;
     uint64_t program_ns; /* how long the program ran, since the cycle before */
     uint64_t cost_ns;    /* what the cycle took from it: pauses, assists and faults */

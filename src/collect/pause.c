@@ -4,6 +4,7 @@
 #include "src/base/client.h"
 #include "src/base/host.h"
 #include "src/base/log.h"
+#include "src/base/phases.h"
 #include "src/collect/finalizers.h"
 #include "src/collect/links.h"
 #include "src/heap/sweep.h"
@@ -95,6 +96,12 @@ static void push_what_may_have_changed(const struct pause_order *order)
         rescan_push_cleaning(team_lead(), order->is_first ? CLEAN_OLD : CLEAN_AND_LEAVE);
 }
 
+/* In a search for leaks nothing is at stake, and an end pointer would hide the next block. */
+static bool keeps_neighbours(void)
+{
+    return marking.wide && settings.malloc_mode != MODE_LEAKS;
+}
+
 static enum pause_outcome trace_until(uint64_t deadline, GC_stop_func should_stop)
 {
     for (;;) {
@@ -102,7 +109,7 @@ static enum pause_outcome trace_until(uint64_t deadline, GC_stop_func should_sto
             return PAUSE_FAILED;
         uint64_t until =
             should_stop != NULL ? min_size(os_now() + BETWEEN_QUESTIONS, deadline) : deadline;
-        if (team_work_until(until) && !(marking.wide && neighbours_apply(team_lead())))
+        if (team_work_until(until) && !(keeps_neighbours() && neighbours_apply(team_lead())))
             return PAUSE_FINISHED;
         if (os_now() >= deadline)
             return PAUSE_OUT_OF_TIME;
@@ -121,7 +128,9 @@ static void trace(const struct pause_order *order, uint64_t deadline, struct pau
     now_pausing.roots_put_off = false;
     if (settings.verify)
         verify_begin_pause();
+    uint64_t start = phase_begin();
     result->failure = roots_each(mark_root);
+    phase_end(PHASE_ROOTS, start);
     result->root_bytes = now_pausing.root_bytes;
     large_roots_end_pause();
     if (result->failure != NULL)
@@ -151,6 +160,7 @@ static void verify_all(void)
 
 static void conclude(const struct pause_order *order)
 {
+    uint64_t start = phase_begin();
     links_clear_short();
     for (const struct pause_observer *each = observers; each != NULL; each = each->next)
         if (each->after_trace != NULL)
@@ -167,6 +177,7 @@ static void conclude(const struct pause_order *order)
     heap.tracing = false;
     sweep_begin(order->schedule == SCHEDULE_MINOR);
     GC_gc_no++;
+    phase_end(PHASE_CONCLUDE, start);
 }
 
 static void work_with_world_stopped(const struct pause_order *order, uint64_t start,
@@ -200,6 +211,7 @@ struct pause_result pause_run(const struct pause_order *order)
     client_tell(GC_EVENT_PRE_STOP_WORLD);
     uint64_t start = os_now();
     result.failure = stop_with_roots_settled();
+    phase_end(PHASE_STOP, start);
     client_tell(GC_EVENT_POST_STOP_WORLD);
     if (result.failure == NULL)
         work_with_world_stopped(order, os_now(), &result);
@@ -208,7 +220,28 @@ struct pause_result pause_run(const struct pause_order *order)
     client_tell(GC_EVENT_PRE_START_WORLD);
     (host.managed != NULL ? host.managed->resume : world_resume)();
     result.duration_ns = os_now() - start;
+    phase_end(PHASE_PAUSE, start);
     client_tell(GC_EVENT_POST_START_WORLD);
     snapshot_drop(self, outer);
+    for (const struct pause_observer *each = observers; each != NULL; each = each->next)
+        if (each->after_cycle != NULL && result.outcome == PAUSE_FINISHED)
+            each->after_cycle();
     return result;
+}
+
+const char *pause_to_look(const char *(*look)(void))
+{
+    struct thread *self = thread_self();
+    struct snapshot_level outer = snapshot_level(self);
+    if (!snapshots_reserve(&self->snapshots, 0) || !snapshot_take(self, 0))
+        return "out of memory";
+    announce(&(struct pause_order){0});
+    const char *failure = stop_with_roots_settled();
+    if (failure == NULL)
+        failure = look();
+    else
+        roots_call_hook_in_vain();
+    world_resume();
+    snapshot_drop(self, outer);
+    return failure;
 }

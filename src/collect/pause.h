@@ -32,9 +32,14 @@ struct pause_observer {
     void (*before_stop)(void);
     void (*after_trace)(void);        /* before finalizers revive anything */
     void (*after_finalization)(void); /* the marks are final, and threads' slots are kept */
+    void (*after_cycle)(void);        /* the world runs again, and the sweep has begun */
     struct pause_observer *next;
 };
 
 void pause_add_observer(struct pause_observer *observer);
+
+/* A pause that only looks: `look` calls roots_each once, and returns what that does. No cycle is
+ * under way. Returns NULL, or why not every root was seen. */
+const char *pause_to_look(const char *(*look)(void));
 
 #endif

@@ -25,6 +25,7 @@ void blocks_start(void)
     zone_create(&descriptor_zone, 1024);
     zone_create(&span_zone, 1024);
     zone_create(&map_zone, 1024);
+    heap_zone.small_bytes = OS_HUGE_PAGE;
     heap_zone.executable = client.executable_pages;
     heap.base = heap_zone.start;
     heap.blocks = (struct block *)descriptor_zone.start;

@@ -25,6 +25,8 @@ struct window {
     uint8_t run_reach; /* in slots */
     uint8_t kind;
     uint8_t size_class;
+    uint8_t samples; /* these two are the profile's */
+    size_t until_sample;
     struct slot_set *slots; /* those not yet moved to a run; every other bit is clear */
 };
 

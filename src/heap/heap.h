@@ -56,6 +56,7 @@ struct span {
     uint16_t first_free; /* no slot below it is free */
     uint8_t size_class;
     bool holds_old; /* the last sweep left marked objects */
+    bool has_new;   /* slots have been claimed since */
     uint8_t heat;   /* how often the block has been written soon after being protected */
     uint8_t rest;   /* cycles until it is protected again */
 };

@@ -41,7 +41,8 @@ void size_classes_set_padding(size_t padding)
 {
     size_classes.padding = padding;
     for (size_t request = 0; request <= LARGEST_QUICK; request++)
-        size_classes.of_request[request] = (uint8_t)size_class_of(request + padding);
+        size_classes.of_request[request] =
+            size_classes.none_is_quick ? 0 : (uint8_t)size_class_of(request + padding);
 }
 
 unsigned size_class_aligned(size_t bytes, size_t alignment)

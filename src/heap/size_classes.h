@@ -27,6 +27,7 @@ struct size_class {
 struct size_classes {
     /* A pointer just past an object must not name its neighbour, which takes one spare byte. */
     size_t padding;
+    bool none_is_quick; /* `of_request` stays 0, which names a bin that is always empty */
     uint8_t of_request[LARGEST_QUICK + 1]; /* with the padding added; all 0 before start-up */
     uint8_t of_granules[LARGEST_SMALL / GRANULE + 1];
     struct size_class all[CLASS_COUNT];

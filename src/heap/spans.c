@@ -280,6 +280,7 @@ size_t span_claim(size_t span, size_t wanted, struct slot_set *claimed)
     /* The count can be too high, if a marker has raced with the freeing of a slot. */
     record->free_slots = count == 0 ? 0 : (uint16_t)excess_over(record->free_slots, count);
     record->first_free = claimed->end;
+    record->has_new = true;
     bits_set(heap_map(MAP_YOUNG), span);
     *span_used_bytes(span) += count * record->slot_bytes;
     heap.claimed_bytes += count * record->slot_bytes;

@@ -12,6 +12,7 @@ static struct {
     size_t next; /* the lowest span that may be unswept; 0 when none is */
     enum mercy mercy;
     size_t survivors[2];
+    size_t survivors_among_new;
     bool poisoning;
 } sweep;
 
@@ -25,6 +26,7 @@ void sweep_begin(bool young_only)
     }
     sweep.next = heap_next(MAP_UNSWEPT, 0);
     sweep.mercy = SPARE_NOTHING;
+    sweep.survivors_among_new = 0;
     memcpy(sweep.survivors, heap.used_bytes, sizeof sweep.survivors);
 }
 
@@ -120,6 +122,10 @@ static void sweep_span(size_t span)
     sweep.survivors[heap.blocks[span].scan != SCAN_NOTHING] -= freed;
     heap.swept_bytes += freed;
 
+    if (record->has_new && heap.blocks[span].scan != SCAN_NOTHING)
+        sweep.survivors_among_new += census.old * record->slot_bytes;
+
+    record->has_new = false;
     record->free_slots = (uint16_t)free_slots;
     record->first_free = 0;
     record->holds_old = census.old > 0;
@@ -167,6 +173,11 @@ void sweep_finish(void)
 size_t sweep_survivors(bool scanned)
 {
     return sweep.survivors[scanned];
+}
+
+size_t sweep_survivors_among_new(void)
+{
+    return sweep.survivors_among_new;
 }
 
 void sweep_start_poisoning(void)

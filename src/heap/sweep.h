@@ -34,6 +34,10 @@ bool sweep_span_early(size_t span);
 /* What was in use when the trace ended, less what has been swept since. */
 size_t sweep_survivors(bool scanned);
 
+/* The scanned part of that which lies in spans that had been allocated in since the sweep before.
+ */
+size_t sweep_survivors_among_new(void);
+
 /* From now on, overwrite every dead object. */
 void sweep_start_poisoning(void);
 

@@ -48,6 +48,20 @@ static inline struct os_sieve marking_sieve(void)
  * bytes would otherwise keep one another alive. */
 enum { TAGGED_REACH = 256 };
 
+/* The object that a word keeps, by the plain statement of the rules that the loops apply. */
+static inline bool marking_finds(uintptr_t word, bool as_stack, struct object *object)
+{
+    uintptr_t address = word & marking_sieve().address_mask;
+    if (!object_find(address, object))
+        return false;
+    size_t inside = address - object->start;
+    if (marking.wide && address != word)
+        return inside < TAGGED_REACH;
+    return marking.interior_pointers || as_stack ||
+           (inside < MOST_DISPLACEMENT &&
+            bits_get((struct bits){marking.displacements, 1}, inside));
+}
+
 /* `marker` is zeroed memory. */
 void marker_create(struct marker *marker);
 

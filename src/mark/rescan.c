@@ -101,7 +101,8 @@ static void on_written(struct range written, void *context)
         part = part_in_first_block(written);
         if (needs_rescan(slice, block_of(part.start))) {
             size_t pages = range_size(part) / SMALL_PAGE;
-            marker_push(slice->marker, task_make(TASK_WRITTEN, part.start, pages));
+            if (slice->cleaning != CLEAN_NOTHING)
+                marker_push(slice->marker, task_make(TASK_WRITTEN, part.start, pages));
             slice->tally.written_pages += pages;
         }
     }

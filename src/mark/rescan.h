@@ -9,6 +9,7 @@
 #include "src/mark/marker.h"
 
 enum cleaning {
+    CLEAN_NOTHING,     /* only count the written pages */
     CLEAN_AND_LEAVE,   /* protect nothing */
     CLEAN_AND_PROTECT, /* protect every page that it scans */
     CLEAN_OLD, /* nothing young is marked yet; protect only what is unlikely to be written */

@@ -3,6 +3,7 @@
 #include "os/process.h"
 #include "src/base/client.h"
 #include "src/base/host.h"
+#include "src/base/phases.h"
 #include "src/base/settings.h"
 #include "src/base/store.h"
 #include "src/mark/pool.h"
@@ -22,7 +23,7 @@ enum {
     EFFORT_PER_TURN = 16384, /* between looks at the clock and at the others */
     WORTH_WAKING = 4 * EFFORT_PER_TURN,
     MOST_TAKEN = 1024,
-    LONGEST_TRIAL_GAP = 64,
+    LONGEST_TRIAL_GAP = 256,
 };
 
 struct helper {
@@ -57,7 +58,7 @@ static struct {
     double speed[2]; /* work per nanosecond, without helpers and with them; 0 if unknown */
     unsigned gap;
     unsigned until_trial;
-} record = {.gap = 4, .until_trial = 4};
+} record = {.gap = 16, .until_trial = 16};
 
 bool team_start(void)
 {
@@ -122,7 +123,7 @@ static void work(struct marker *marker, size_t effort)
 /* Works through a busy marker's stack, until the deadline or a halt. */
 static void work_shift(struct marker *marker, uint64_t deadline)
 {
-    uint64_t now = os_now();
+    uint64_t start = os_now(), now = start;
     do {
         work(marker, EFFORT_PER_TURN);
         uint64_t before = now;
@@ -133,6 +134,7 @@ static void work_shift(struct marker *marker, uint64_t deadline)
         share(marker);
     } while (marker->depth > 0 && now < deadline && (marker == team.lead || pool_is_open()));
     marker_give(marker, marker->depth);
+    phase_end(PHASE_MARK, start);
     pool_rest();
 }
 
@@ -233,9 +235,9 @@ static bool helpers_pay(void)
            record.speed[true] > 1.1 * record.speed[false];
 }
 
-void team_begin_trace(bool in_background)
+void team_begin_trace(bool is_judged)
 {
-    bool wanted = in_background || helpers_pay() != (record.until_trial == 0);
+    bool wanted = !is_judged || helpers_pay() != (record.until_trial == 0);
     team.helping = wanted && team.marker_limit > 1 ? (unsigned)GC_parallel : 0;
     team.kept_apart = false;
     AO_store(&shared.work, 0);

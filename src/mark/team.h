@@ -13,8 +13,8 @@ bool team_start(void);
 
 struct marker *team_lead(void);
 
-/* A trace that runs in the background uses helpers whether or not they speed it up. */
-void team_begin_trace(bool in_background);
+/* Only a full trace in one pause shows whether helpers pay. Any other uses them regardless. */
+void team_begin_trace(bool is_judged);
 
 /* The lead works until no task is left anywhere, and returns true; or until the deadline, when it
  * leaves the rest to the helpers. */

@@ -90,13 +90,7 @@ static void consider(uintptr_t word, bool as_stack)
         return;
     uintptr_t address = word & sieve.address_mask;
     struct object object;
-    bool counts = object_find(address, &object);
-    if (counts && marking.wide && address != word)
-        counts = address - object.start < TAGGED_REACH;
-    else if (counts && !marking.interior_pointers && !as_stack)
-        counts = address - object.start < MOST_DISPLACEMENT &&
-                 bits_get((struct bits){marking.displacements, 1}, address - object.start);
-    if (!counts)
+    if (!marking_finds(word, as_stack, &object))
         excuse_address(address);
     else if (get_bit(&reached, object.start))
         return;

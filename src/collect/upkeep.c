@@ -1,0 +1,96 @@
+#include "src/collect/upkeep.h"
+
+#include "src/base/host.h"
+#include "src/collect/collector.h"
+#include "src/collect/cycle.h"
+#include "src/collect/finalizers.h"
+#include "src/heap/blocks.h"
+#include "src/heap/sweep.h"
+#include "src/mark/pool.h"
+#include "src/mark/team.h"
+#include "src/thread/heap_lock.h"
+
+#define WORTH_HELPERS (300 * MICROSECOND)
+#define HEAP_WORTH_HELPERS (16 * MIB)
+#define WORTH_GIVING_BACK (16 * MIB)
+#define ALWAYS_KEPT (2 * MIB)
+
+static volatile unsigned wants_helpers;
+
+/* An extra thread changes how a program that never asked for one behaves: it cannot enter a new
+ * namespace, and libc starts to take locks. */
+static bool may_start_threads(void)
+{
+    return !host.replaces_malloc || all_threads->next != NULL;
+}
+
+void upkeep_trim(void)
+{
+    if (footprint.dirty_bytes < WORTH_GIVING_BACK)
+        return;
+    size_t kept = max_size(2 * WORTH_GIVING_BACK, footprint.span_bytes);
+    if (may_start_threads())
+        AO_int_store(&wants_helpers, true);
+    else if (footprint.dirty_bytes > kept)
+        blocks_release(footprint.dirty_bytes - kept / 2);
+}
+
+/* An idle helper's chore. It keeps what the program would use in the next few seconds. */
+static bool give_memory_back(void)
+{
+    static size_t claimed_before[2];
+    size_t recent = heap.claimed_bytes - min_size(claimed_before[0], heap.claimed_bytes);
+    claimed_before[0] = claimed_before[1];
+    claimed_before[1] = heap.claimed_bytes;
+    if (cycle_is_under_way())
+        return recent > 0;
+    if (recent < MIB) {
+        collector_finish_sweep();
+        pool_release_memory();
+    }
+    size_t kept =
+        clamp_size(4 * recent, ALWAYS_KEPT, excess_over(footprint.goal, footprint.span_bytes));
+    size_t surplus = excess_over(footprint.dirty_bytes, kept);
+    size_t released = blocks_release(recent < MIB ? surplus : min_size(surplus, 64 * MIB));
+    return sweep_is_pending() ||
+           (footprint.dirty_bytes > 2 * ALWAYS_KEPT && (surplus == 0 || released > 0));
+}
+
+void upkeep_call_helpers(bool regardless)
+{
+    if (current.lock_depth > 0)
+        return;
+    heap_lock();
+    AO_int_store(&wants_helpers, false);
+    unsigned missing = 0;
+    if (regardless || may_start_threads()) {
+        if (regardless || cycle_summary()->trace_ns >= WORTH_HELPERS ||
+            heap.used_bytes[true] >= HEAP_WORTH_HELPERS)
+            missing += team_recruit(false);
+        if (footprint.dirty_bytes >= WORTH_GIVING_BACK)
+            missing += team_recruit(true);
+    } else {
+        upkeep_trim();
+    }
+    heap_unlock();
+    team_spawn(missing);
+}
+
+void upkeep_attend(bool may_finalize)
+{
+    if (UNLIKELY(AO_int_load(&wants_helpers)))
+        upkeep_call_helpers(false);
+    if (UNLIKELY(finalizers_are_ready()) && may_finalize && current.lock_depth == 0)
+        finalizers_attend();
+}
+
+void upkeep_review(void)
+{
+    if (cycle_summary()->trace_ns >= WORTH_HELPERS || footprint.dirty_bytes >= WORTH_GIVING_BACK)
+        AO_int_store(&wants_helpers, true);
+}
+
+void upkeep_start(void)
+{
+    team_set_chores(give_memory_back);
+}
