@@ -33,6 +33,20 @@ GC_API void GC_leave_blocking(void);
 #define GC_PREPARE_BLOCKING GC_enter_blocking(__builtin_dwarf_cfa())
 #define GC_FINISH_BLOCKING GC_leave_blocking()
 
+/* Two walks for a thread that has the world stopped: in an event callback from
+ * GC_EVENT_POST_STOP_WORLD to GC_EVENT_PRE_START_WORLD, or after GC_stop_world_external. They
+ * return 1, or 0 if the world is not stopped or something could not be seen. A visitor may ask
+ * about objects, but must not allocate or free them, nor start another walk. */
+
+/* Visits each object that has not been freed or found dead. `size` is what GC_size says. */
+typedef void (*GC_object_visitor)(void *object, size_t size, void *data);
+GC_API int GC_walk_heap(GC_object_visitor visit, void *data);
+
+/* Visits the registers, stacks and thread-local data of each thread, in runs of words that may
+ * overlap. `thread` is as in GC_set_on_thread_event: on POSIX, a pthread_t. */
+typedef void (*GC_root_visitor)(void *thread, void *const *words, size_t count, void *data);
+GC_API int GC_walk_thread_roots(GC_root_visitor visit, void *data);
+
 GC_END_DECLS
 
 #ifdef __cplusplus

@@ -22,11 +22,15 @@ void os_wait(const volatile unsigned *word, unsigned expected, uint64_t timeout_
             timeout_ns == OS_FOREVER ? NULL : &timeout);
 }
 
-void os_wait_undisturbed(const volatile unsigned *word, unsigned expected)
+uint64_t os_signals_defer(void)
 {
-    uint64_t all = UINT64_MAX, before;
+    uint64_t all = UINT64_MAX, before = 0;
     SYSCALL(SYS_rt_sigprocmask, SIG_BLOCK, &all, &before, sizeof all);
-    os_wait(word, expected, OS_FOREVER);
+    return before;
+}
+
+void os_signals_restore(uint64_t before)
+{
     SYSCALL(SYS_rt_sigprocmask, SIG_SETMASK, &before, NULL, sizeof before);
 }
 

@@ -1,12 +1,15 @@
 /* Threads as the kernel sees them. */
 #include "os/thread.h"
 
+#include "os/linux/mappings.h"
 #include "os/linux/syscall.h"
 #include "os/linux/text_file.h"
 #include "os/memory.h"
 #include "os/process.h"
 #include "os/suspend.h"
 
+#include <elf.h>
+#include <inttypes.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdio.h>
@@ -153,6 +156,31 @@ enum os_thread_condition os_thread_condition(uint32_t id)
     return state == 'R' ? OS_THREAD_RUNNABLE : OS_THREAD_WAITING;
 }
 
+/* The calls that threads usually wait in, and that every processor has. */
+static const char *name_of_call(uint64_t number)
+{
+#define CALL(name)                                                                                 \
+  {                                                                                                \
+    SYS_##name, #name                                                                              \
+  }
+    static const struct {
+        unsigned number;
+        char name[16];
+    } calls[] = {
+        CALL(read),    CALL(write),       CALL(futex),    CALL(nanosleep), CALL(clock_nanosleep),
+        CALL(ppoll),   CALL(epoll_pwait), CALL(pselect6), CALL(accept),    CALL(accept4),
+        CALL(connect), CALL(recvfrom),    CALL(recvmsg),  CALL(sendto),    CALL(sendmsg),
+        CALL(wait4),   CALL(waitid),      CALL(openat),   CALL(flock),     CALL(rt_sigtimedwait),
+#ifdef SYS_poll
+        CALL(poll),    CALL(epoll_wait),  CALL(select),   CALL(pause),
+#endif
+    };
+    for (size_t i = 0; i < sizeof calls / sizeof *calls; i++)
+        if (calls[i].number == number)
+            return calls[i].name;
+    return NULL;
+}
+
 void os_thread_describe(uint32_t id, char *text, size_t capacity)
 {
     char name[32] = "", line[32] = "";
@@ -160,8 +188,42 @@ void os_thread_describe(uint32_t id, char *text, size_t capacity)
     read_task_file(id, "syscall", "", line, sizeof line);
     const char *fields = line;
     uint64_t call;
-    if (text_take_number(&fields, 10, &call))
-        snprintf(text, capacity, "\"%s\", in system call %u", name, (unsigned)call);
-    else
+    if (!text_take_number(&fields, 10, &call))
         snprintf(text, capacity, "\"%s\", running", name);
+    else if (name_of_call(call) != NULL)
+        snprintf(text, capacity, "\"%s\", in system call %s", name, name_of_call(call));
+    else
+        snprintf(text, capacity, "\"%s\", in system call %u", name, (unsigned)call);
+}
+
+struct code_search {
+    uintptr_t address;
+    char *text;
+    size_t capacity;
+    struct mapping file_start; /* the latest that was seen */
+};
+
+static bool describe_if_holder(const struct mapping *mapping, void *context)
+{
+    struct code_search *search = context;
+    if (mapping->inode != 0 && mapping->file_offset == 0 && mapping->readable)
+        search->file_start = *mapping;
+    if (!range_holds(mapping->range, search->address))
+        return true;
+    if (mapping->inode == 0 || mapping->inode != search->file_start.inode)
+        return false;
+    /* A program that is not position-independent lies where it was linked. */
+    uintptr_t start = search->file_start.range.start;
+    uintptr_t bias = ((const Elf64_Ehdr *)start)->e_type == ET_EXEC ? 0 : start;
+    snprintf(search->text, search->capacity, "%s+0x%" PRIxPTR, mapping->name,
+             search->address - bias);
+    return false;
+}
+
+/* dladdr would give a symbol, but takes the loader's lock. addr2line takes this offset. */
+void os_code_describe(uintptr_t address, char *text, size_t capacity)
+{
+    snprintf(text, capacity, "0x%" PRIxPTR, address);
+    struct code_search search = {.address = address, .text = text, .capacity = capacity};
+    mappings_each(describe_if_holder, &search);
 }

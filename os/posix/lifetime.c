@@ -1,6 +1,9 @@
 /* Starting threads, and hearing of their end. */
 #include "os/thread.h"
 
+#include "os/suspend.h"
+
+#include <errno.h>
 #include <limits.h>
 #include <pthread.h>
 #include <signal.h>
@@ -36,6 +39,10 @@ bool os_thread_spawn(void *(*run)(void *), void *argument)
 {
     sigset_t all, before;
     sigfillset(&all);
+    /* Until it has a record, it is stopped like any other stranger. */
+    int saved_errno = errno;
+    sigdelset(&all, os_suspend_signal());
+    errno = saved_errno;
     pthread_sigmask(SIG_BLOCK, &all, &before);
     pthread_t thread;
     bool started = pthread_create(&thread, NULL, run, argument) == 0;

@@ -21,10 +21,10 @@ void GC_safepoint(void)
     safepoint_park((uintptr_t)__builtin_return_address(0));
 }
 
-/* A thread that has opted out stays out, and is in no region to begin with. */
+/* A thread that has opted out stays out, but keeps count of its regions in case it comes back. */
 static struct thread *blocking_thread(void)
 {
-    return current.thread != NULL || current.exiting ? thread_self() : startup_attach();
+    return LIKELY(current.thread != NULL) || current.exiting ? current.thread : startup_attach();
 }
 
 void GC_enter_blocking(void *frame_top)
@@ -36,22 +36,44 @@ void GC_enter_blocking(void *frame_top)
 
 void GC_leave_blocking(void)
 {
-    struct thread *self = thread_self();
-    if (LIKELY(self != NULL && self->region.depth > 0))
+    struct thread *self = current.thread;
+    if (LIKELY(self != NULL && self->region.depth > 0)) {
+        self->last_poll = (uintptr_t)__builtin_return_address(0);
         region_leave(self);
-    else if (self != NULL || (current.thread == NULL && !current.exiting))
+    } else if (!current.exiting) {
         log_fatal("GC_FINISH_BLOCKING without a matching GC_PREPARE_BLOCKING");
+    }
+}
+
+/* The two functions below also clean up after an exception or a cancellation. A thread that is
+ * ending can lose its record at any call. */
+
+static void finish_blocking(struct thread *const *self)
+{
+    if (*self != NULL && *self == current.thread)
+        region_leave(*self);
 }
 
 void *GC_do_blocking(GC_fn_type function, void *data)
 {
-    struct thread *self = blocking_thread();
-    if (self == NULL)
-        return function(data);
-    region_enter(self, 0, REGION_OF_CLIENT);
-    void *result = function(data);
-    region_leave(self);
-    return result;
+    struct thread *self __attribute__((cleanup(finish_blocking))) = blocking_thread();
+    if (self != NULL)
+        region_enter(self, 0, REGION_OF_CLIENT);
+    return function(data);
+}
+
+struct activation {
+    struct thread *self;
+    struct paused_region paused;
+};
+
+static void deactivate(const struct activation *activation)
+{
+    if (activation->self != current.thread)
+        return;
+    if (activation->self->region.depth > 0 && !activation->self->region.implicit)
+        log_fatal("a callback of GC_call_with_gc_active has ended without GC_FINISH_BLOCKING");
+    region_step_in(activation->self, activation->paused);
 }
 
 void *GC_call_with_gc_active(GC_fn_type function, void *data)
@@ -59,8 +81,7 @@ void *GC_call_with_gc_active(GC_fn_type function, void *data)
     struct thread *self = startup_attach();
     if (self == NULL)
         return function(data);
-    struct paused_region paused = region_step_out(self);
-    void *result = function(data);
-    region_step_in(self, paused);
-    return result;
+    struct activation activation
+        __attribute__((cleanup(deactivate), unused)) = {self, region_step_out(self)};
+    return function(data);
 }

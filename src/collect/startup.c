@@ -60,9 +60,9 @@ void startup_apply_pointer_rule(void)
  * halted so that the child finds no lock of theirs held. */
 static void before_fork(void)
 {
-    thread_attach();
     heap_lock();
-    team_halt();
+    if (startup_is_done)
+        team_halt();
 }
 
 static void after_fork_in_parent(void)
@@ -73,9 +73,12 @@ static void after_fork_in_parent(void)
 static void after_fork_in_child(void)
 {
     world_adopt_process();
-    collector_after_fork();
+    if (startup_is_done)
+        collector_after_fork();
     threads_after_fork();
     heap_unlock();
+    if (startup_is_done && current.thread == NULL)
+        thread_attach();
 }
 
 static bool claim_memory(void)
@@ -130,6 +133,10 @@ static void adopt_initial_thread(void)
 void startup_run(void)
 {
     int saved_errno = errno;
+    /* First of all, or a fork in another thread could leave its child with the lock held. */
+    static volatile unsigned watches_forks;
+    if (AO_int_compare_and_swap_full(&watches_forks, false, true))
+        os_around_fork(before_fork, after_fork_in_parent, after_fork_in_child);
     /* This takes the loader's lock, which a thread may hold as it waits for the heap's. */
     if (!host.replaces_malloc)
         os_thread_locals_prepare();
@@ -138,9 +145,7 @@ void startup_run(void)
     if (first)
         AO_int_store_release(&startup_is_done, true);
     heap_unlock();
-    if (first) {
+    if (first)
         adopt_initial_thread();
-        os_around_fork(before_fork, after_fork_in_parent, after_fork_in_child);
-    }
     errno = saved_errno;
 }

@@ -4,26 +4,21 @@
 
 struct heap_mutex heap_mutex;
 
-static void sleep_as_blocked(const volatile unsigned *word, unsigned expected)
+/* It cannot go on before the lock is free, so a stop may count it as stopped, if every stack is
+ * scanned. Its registers are in this frame. */
+static NOINLINE void lock_as_newcomer(void)
 {
-    struct thread *self = thread_self();
-    if (self == NULL) {
-        mutex_sleep(word, expected);
-        return;
-    }
-    region_enter(self, 0, REGION_OF_LOCK);
-    if (self->region.entered)
-        os_wait_undisturbed(word, expected);
-    else
-        mutex_sleep(word, expected);
-    /* A thread that is suspended on its own will wait below, so it must pass its turn on. */
-    if (AO_int_load(&self->state) == THREAD_HELD)
-        os_wake_one(word);
-    region_leave(self);
+    __builtin_unwind_init();
+    AO_int_fetch_and_add1_full(&rendezvous.newcomers);
+    mutex_lock_slowly(&heap_mutex.mutex, mutex_sleep);
+    AO_int_fetch_and_sub1_full(&rendezvous.newcomers);
 }
 
 void heap_lock_slowly(void)
 {
-    mutex_lock_slowly(&heap_mutex.mutex, sleep_as_blocked);
+    if (current.thread == NULL)
+        lock_as_newcomer();
+    else
+        mutex_lock_slowly(&heap_mutex.mutex, thread_self() != NULL ? safepoint_sleep : mutex_sleep);
     current.lock_depth++;
 }

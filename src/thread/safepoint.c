@@ -1,7 +1,10 @@
 #include "src/thread/safepoint.h"
 
+#include "src/base/log.h"
 #include "src/base/store.h"
 #include "src/thread/heap_lock.h"
+
+#define SIGNALLING_TIME (20 * MICROSECOND)
 
 /* Enough for the few nested snapshots of the collector's own small frames. */
 enum { SPARE_WORDS = 128 };
@@ -58,21 +61,43 @@ static void wait_while(const struct thread *self, enum thread_state state)
         unsigned resumptions = AO_int_load_acquire(&rendezvous.resumptions);
         if (AO_int_load_acquire(&self->state) != state)
             return;
-        os_wait_undisturbed(&rendezvous.resumptions, resumptions);
+        os_wait(&rendezvous.resumptions, resumptions, OS_FOREVER);
     }
 }
 
-static void carry_out(struct thread *self, enum thread_event event)
+/* A signal that is on its way must not interrupt the call that is about to block. Nobody wakes this
+ * wait, which is rare and short. */
+static void let_signal_arrive(const struct thread *self)
 {
-    struct thread_transition transition;
-    while ((transition = thread_state_change(&self->state, event)).duty == DUTY_WAIT_AND_RETRY)
-        wait_while(self, transition.next);
-    if (UNLIKELY(transition.duty == DUTY_ANSWER_AND_WAIT)) {
+    while (AO_int_load_acquire(&self->being_signalled))
+        os_wait(&self->being_signalled, true, SIGNALLING_TIME);
+    os_suspend_flush();
+}
+
+/* A handler of the program's must not run on a thread that has said that it is stopped. */
+static NOINLINE void carry_out_duty(struct thread *self, enum thread_event event)
+{
+    uint64_t signals = os_signals_defer();
+    enum thread_duty duty = thread_state_change(&self->state, event).duty;
+    if (duty == DUTY_ANSWER || duty == DUTY_ANSWER_AND_WAIT)
         answer();
-        wait_while(self, transition.next);
-        /* The signal may be on its way, and must not interrupt the call that is about to block. */
-        os_suspend_flush();
-    }
+    if (duty == DUTY_WAIT || duty == DUTY_ANSWER_AND_WAIT)
+        wait_while(self, THREAD_PARKED);
+    if (duty == DUTY_ANSWER)
+        let_signal_arrive(self);
+    os_signals_restore(signals);
+}
+
+static ALWAYS_INLINE void carry_out(struct thread *self, enum thread_event event)
+{
+    if (UNLIKELY(!thread_state_change_if_free(&self->state, event)))
+        carry_out_duty(self, event);
+}
+
+static bool is_blocked(const struct thread *self)
+{
+    unsigned state = AO_int_load(&self->state);
+    return state == THREAD_BLOCKED || state == THREAD_HELD;
 }
 
 void safepoint_park(uintptr_t site)
@@ -85,7 +110,29 @@ void safepoint_park(uintptr_t site)
         return;
     if (site != 0)
         self->last_poll = site;
-    carry_out(self, EVENT_POLL);
+    carry_out_duty(self, EVENT_POLL);
+    snapshot_drop(self, outer);
+}
+
+void safepoint_sleep(const volatile unsigned *word, unsigned expected)
+{
+    struct thread *self = current.thread;
+    uint64_t signals = os_signals_defer();
+    struct snapshot_level outer = snapshot_level(self);
+    bool was_running = !is_blocked(self);
+    if (was_running && !snapshot_take(self, 0)) {
+        os_signals_restore(signals);
+        os_wait(word, expected, OS_FOREVER);
+        return;
+    }
+    if (was_running)
+        carry_out(self, EVENT_BLOCK);
+    os_wait(word, expected, OS_FOREVER);
+    if (AO_int_load(&self->state) == THREAD_HELD)
+        os_wake_one(word);
+    if (was_running)
+        carry_out(self, EVENT_UNBLOCK);
+    os_signals_restore(signals);
     snapshot_drop(self, outer);
 }
 
@@ -121,6 +168,10 @@ static NOINLINE void make_room(struct thread *self, size_t words)
     heap_unlock();
 }
 
+/* A signal handler may interrupt the functions below anywhere, and call any of them. While `depth`
+ * is not 0 it leaves the rest of the record alone, so `depth` is set first and cleared last. Only
+ * the state says whether the thread is really blocked. */
+
 void region_enter(struct thread *self, uintptr_t frame_top, enum region_origin origin)
 {
     if (self->region.depth > 0) {
@@ -128,51 +179,64 @@ void region_enter(struct thread *self, uintptr_t frame_top, enum region_origin o
         return;
     }
     size_t words = excess_over(frame_top, (uintptr_t)__builtin_dwarf_cfa()) / WORD_BYTES;
-    if (UNLIKELY(self->snapshots.count + words + SPARE_WORDS > self->snapshots.capacity) &&
-        origin != REGION_OF_LOCK)
+    if (UNLIKELY(self->snapshots.count + words + SPARE_WORDS > self->snapshots.capacity))
         make_room(self, words);
 
     self->region.depth = 1;
     AO_compiler_barrier();
     self->region.implicit = origin != REGION_OF_CLIENT;
     self->region.outer = snapshot_level(self);
-    self->region.entered = snapshot_take(self, frame_top);
+    bool may_block = self->region.entered = snapshot_take(self, frame_top);
     current.cache = &no_cache;
-    if (LIKELY(self->region.entered))
+    if (LIKELY(may_block))
         carry_out(self, EVENT_BLOCK);
+}
+
+static ALWAYS_INLINE void leave_outermost(struct thread *self)
+{
+    carry_out(self, EVENT_UNBLOCK);
+    snapshot_drop(self, self->region.outer);
+    current.cache = &self->cache;
+    AO_compiler_barrier();
+    self->region.depth = 0;
 }
 
 void region_leave(struct thread *self)
 {
-    if (self->region.depth == 1) {
-        if (LIKELY(self->region.entered))
-            carry_out(self, EVENT_UNBLOCK);
-        snapshot_drop(self, self->region.outer);
-        current.cache = &self->cache;
-        AO_compiler_barrier();
-    }
-    self->region.depth--;
+    unsigned depth = self->region.depth;
+    if (LIKELY(depth == 1))
+        leave_outermost(self);
+    else if (depth > 1)
+        self->region.depth = depth - 1;
+}
+
+void region_end_early(struct thread *self)
+{
+    if (!self->region.implicit)
+        log_fatal("allocation inside a blocking region: call GC_FINISH_BLOCKING first, or use "
+                  "GC_call_with_gc_active");
+    if (is_blocked(self))
+        leave_outermost(self);
 }
 
 struct paused_region region_step_out(struct thread *self)
 {
-    /* A handler may have interrupted the two functions above, so only the state is to be trusted.
-     */
-    unsigned state = AO_int_load(&self->state);
-    struct paused_region paused = {self->region, current.cache,
-                                   state == THREAD_BLOCKED || state == THREAD_HELD};
+    struct paused_region paused = {self->region, current.cache, is_blocked(self)};
     if (paused.was_blocked)
         carry_out(self, EVENT_UNBLOCK);
-    self->region = (struct region){0};
-    if (self->role == ROLE_MUTATOR)
-        current.cache = &self->cache;
+    current.cache = &self->cache;
+    AO_compiler_barrier();
+    self->region.depth = 0;
     return paused;
 }
 
 void region_step_in(struct thread *self, struct paused_region paused)
 {
+    self->region.depth = paused.region.depth;
+    AO_compiler_barrier();
     self->region = paused.region;
     current.cache = paused.cache;
-    if (paused.was_blocked)
-        carry_out(self, EVENT_BLOCK);
+    /* A jump out of a bracketed call can have left it blocked already. */
+    if (paused.was_blocked != is_blocked(self))
+        carry_out(self, paused.was_blocked ? EVENT_BLOCK : EVENT_UNBLOCK);
 }

@@ -10,6 +10,7 @@
 struct rendezvous {
     _Alignas(CACHE_LINE) volatile unsigned unanswered; /* the thread that takes it to 0 wakes */
     _Alignas(CACHE_LINE) volatile unsigned resumptions;
+    volatile unsigned newcomers; /* threads with no record that are waiting for the heap lock */
 };
 
 INTERNAL struct rendezvous rendezvous;
@@ -42,15 +43,23 @@ static inline void safepoint_poll(uintptr_t site)
         safepoint_park(site);
 }
 
+/* Sleeps while `*word` is `expected`, and counts as blocked meanwhile. The sleep is a wait for a
+ * lock, so a thread that may not take its turn passes it on. */
+void safepoint_sleep(const volatile unsigned *word, unsigned expected);
+
 enum region_origin {
     REGION_OF_CLIENT,
     REGION_OF_CALL, /* put round a call by the collector */
-    REGION_OF_LOCK, /* the wait for the heap lock, which cannot allocate a larger snapshot */
+    REGION_OF_LOCK,
 };
 
 /* `frame_top` is the top of a frame that runs on inside the region and may hold pointers, or 0. */
 void region_enter(struct thread *self, uintptr_t frame_top, enum region_origin origin);
 void region_leave(struct thread *self);
+
+/* For a thread that is about to allocate in a region. In the client's that is a fatal mistake. The
+ * collector's own just ends: the call has come back into the program, and may never return. */
+void region_end_early(struct thread *self);
 
 /* Leaves all the regions that the thread is in, for a callback, and returns what is needed to step
  * back in. It is safe in a signal handler, and a thread need never step back. */

@@ -1,19 +1,25 @@
 #include "src/thread/state.h"
 
 /* A signal can arrive late, in any state, and a poll can see another thread's stop. Both then do
- * nothing. RESUME meets REQUESTED when the collector has given up waiting. */
+ * nothing. RESUME meets REQUESTED when the collector has given up waiting. UNBLOCK meets a running
+ * thread when there was no memory for its snapshot, or a signal handler has ended its region.
+ *
+ * A thread that is HELD parks when it wants to leave. If it stayed HELD, a series of stops could
+ * each find it still blocked, and it would never get out. */
 const struct thread_transition thread_transitions[THREAD_STATE_COUNT][THREAD_EVENT_COUNT] = {
     [THREAD_RUNNING][EVENT_REQUEST] = {THREAD_REQUESTED, DUTY_AWAIT_ANSWER},
     [THREAD_RUNNING][EVENT_POLL] = {THREAD_RUNNING, DUTY_NONE},
     [THREAD_RUNNING][EVENT_INTERRUPT] = {THREAD_RUNNING, DUTY_NONE},
     [THREAD_RUNNING][EVENT_BLOCK] = {THREAD_BLOCKED, DUTY_NONE},
+    [THREAD_RUNNING][EVENT_UNBLOCK] = {THREAD_RUNNING, DUTY_NONE},
 
-    [THREAD_REQUESTED][EVENT_RESUME] = {THREAD_RUNNING, DUTY_NONE},
+    [THREAD_REQUESTED][EVENT_RESUME] = {THREAD_RUNNING, DUTY_EXCUSE},
     [THREAD_REQUESTED][EVENT_POLL] = {THREAD_PARKED, DUTY_ANSWER_AND_WAIT},
     [THREAD_REQUESTED][EVENT_INTERRUPT] = {THREAD_INTERRUPTED, DUTY_ANSWER_AND_WAIT},
-    [THREAD_REQUESTED][EVENT_BLOCK] = {THREAD_HELD, DUTY_ANSWER_AND_WAIT},
+    [THREAD_REQUESTED][EVENT_BLOCK] = {THREAD_HELD, DUTY_ANSWER},
+    [THREAD_REQUESTED][EVENT_UNBLOCK] = {THREAD_REQUESTED, DUTY_NONE},
 
-    [THREAD_PARKED][EVENT_RESUME] = {THREAD_RUNNING, DUTY_NONE},
+    [THREAD_PARKED][EVENT_RESUME] = {THREAD_RUNNING, DUTY_WAKE},
     [THREAD_PARKED][EVENT_INTERRUPT] = {THREAD_PARKED, DUTY_NONE},
 
     [THREAD_INTERRUPTED][EVENT_RESUME] = {THREAD_RUNNING, DUTY_RELEASE},
@@ -26,5 +32,5 @@ const struct thread_transition thread_transitions[THREAD_STATE_COUNT][THREAD_EVE
     [THREAD_HELD][EVENT_RESUME] = {THREAD_BLOCKED, DUTY_NONE},
     [THREAD_HELD][EVENT_POLL] = {THREAD_HELD, DUTY_NONE},
     [THREAD_HELD][EVENT_INTERRUPT] = {THREAD_HELD, DUTY_NONE},
-    [THREAD_HELD][EVENT_UNBLOCK] = {THREAD_HELD, DUTY_WAIT_AND_RETRY},
+    [THREAD_HELD][EVENT_UNBLOCK] = {THREAD_PARKED, DUTY_WAIT},
 };

@@ -8,7 +8,7 @@
 enum thread_state {
     THREAD_RUNNING,
     THREAD_REQUESTED,   /* running, and asked to stop */
-    THREAD_PARKED,      /* stopped at a poll */
+    THREAD_PARKED,      /* stopped at a poll, or on its way out of a blocking region */
     THREAD_INTERRUPTED, /* stopped by signal */
     THREAD_BLOCKED,     /* in a blocking region, with its registers saved */
     THREAD_HELD,        /* the same, and it may not leave */
@@ -32,9 +32,12 @@ enum thread_duty {
     DUTY_IMPOSSIBLE, /* the event cannot happen in that state */
     DUTY_NONE,
     DUTY_AWAIT_ANSWER,    /* the thread has yet to stop */
-    DUTY_RELEASE,         /* undo its interruption */
-    DUTY_ANSWER_AND_WAIT, /* tell the collector, then wait for the state to change */
-    DUTY_WAIT_AND_RETRY,  /* wait for the state to change, then raise the event again */
+    DUTY_EXCUSE,          /* its answer will now never come */
+    DUTY_WAKE,            /* it is waiting for its state to change */
+    DUTY_RELEASE,         /* the same, and undo its interruption */
+    DUTY_ANSWER,          /* tell the collector */
+    DUTY_WAIT,            /* wait for the state to change */
+    DUTY_ANSWER_AND_WAIT, /* both */
 };
 
 struct thread_transition {
@@ -56,6 +59,15 @@ static inline struct thread_transition thread_state_change(volatile unsigned *st
         if (transition.next == seen || AO_int_compare_and_swap_full(state, seen, transition.next))
             return transition;
     }
+}
+
+/* The same, but only if the event entails no duty. */
+static inline bool thread_state_change_if_free(volatile unsigned *state, enum thread_event event)
+{
+    unsigned seen = AO_int_load_acquire(state);
+    struct thread_transition transition = thread_transitions[seen][event];
+    return transition.duty == DUTY_NONE &&
+           AO_int_compare_and_swap_full(state, seen, transition.next);
 }
 
 #endif

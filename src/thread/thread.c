@@ -98,7 +98,7 @@ struct thread *thread_enrol(enum thread_role role)
     }
     self->role = role;
     current.thread = self;
-    current.cache = role == ROLE_MUTATOR ? &self->cache : &no_cache;
+    current.cache = role == ROLE_MUTATOR && self->region.depth == 0 ? &self->cache : &no_cache;
     return self;
 }
 
@@ -123,13 +123,14 @@ struct thread *thread_attach(void)
     int saved_errno = errno;
     bool is_new = current.thread == NULL;
     struct range stack = is_new ? own_stack() : current.thread->stack;
+    /* It may be stopped as a stranger while it waits for the lock. */
+    if (settings.suspension != SUSPEND_COOPERATIVE)
+        os_suspend_allow();
     heap_lock();
     self = thread_enrol(ROLE_MUTATOR);
     if (self != NULL)
         self->stack = stack;
     heap_unlock();
-    if (self != NULL && settings.suspension != SUSPEND_COOPERATIVE)
-        os_suspend_allow();
     if (self != NULL && is_new && !current.exiting)
         os_thread_at_exit(on_thread_exit);
     errno = saved_errno;
@@ -165,6 +166,7 @@ void thread_detach(void)
 void threads_after_fork(void)
 {
     struct thread *self = current.thread;
+    rendezvous.unanswered = rendezvous.newcomers = 0;
     for (struct thread *thread = all_threads, *next; thread != NULL; thread = next) {
         next = thread->next;
         if (thread != self)

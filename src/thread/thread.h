@@ -41,6 +41,7 @@ struct region {
 struct thread {
     struct cache cache;
     volatile unsigned state;
+    volatile unsigned being_signalled;
     enum thread_role role;
     struct os_thread os;
     struct thread *next, *previous;
@@ -48,7 +49,7 @@ struct thread {
     struct snapshots snapshots;
     struct region region;
     struct os_interruption interruption; /* valid in THREAD_INTERRUPTED */
-    uintptr_t last_poll;                 /* the code address where it last stopped at a poll */
+    uintptr_t last_poll;                 /* code where it last stopped, or left a region; or 0 */
 
     struct range stack;     /* its own; empty when unknown */
     uintptr_t stack_bottom; /* what the client says, which may be a fiber's; or 0 */
@@ -57,9 +58,11 @@ struct thread {
 
     /* The rest belongs to whoever stops the world. */
     struct thread *next_awaited;
-    bool stopped;   /* asked to stop, and not yet resumed */
-    bool suspended; /* by GC_suspend_thread, so it stays stopped */
-    bool reported;  /* the watchdog has named it */
+    bool stopped;     /* asked to stop, and not yet resumed */
+    bool suspended;   /* by GC_suspend_thread, so it stays stopped */
+    bool unreachable; /* the last signal could not be sent */
+    bool silent;      /* the collector gave up on it, and it has not answered since */
+    bool reported;    /* the watchdog has named it */
 };
 
 /* What the calling thread knows about itself. */
