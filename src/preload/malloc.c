@@ -3,8 +3,8 @@
 #include "os/memory.h"
 #include "src/alloc/allocate.h"
 #include "src/alloc/free.h"
-#include "src/base/settings.h"
 #include "src/base/zone.h"
+#include "src/preload/modes.h"
 #include "src/preload/quarantine.h"
 #include "src/preload/scrubbing.h"
 
@@ -78,11 +78,6 @@ void *calloc(size_t count, size_t size)
     return block != NULL ? memset(block, 0, bytes) : NULL;
 }
 
-static bool frees_at_once(void)
-{
-    return settings.malloc_mode == MODE_COLLECT || settings.malloc_mode == MODE_LEAKS;
-}
-
 static bool is_foreign(uintptr_t address)
 {
     return !heap_holds(address) && !range_holds(zones_space(), address);
@@ -105,7 +100,7 @@ static NOINLINE void give_otherwise(uintptr_t address)
 
 static ALWAYS_INLINE void give(void *block)
 {
-    if (LIKELY(heap_holds((uintptr_t)block) && frees_at_once()))
+    if (LIKELY(heap_holds((uintptr_t)block) && free_is_immediate()))
         free_object((uintptr_t)block, "free");
     else if (block != NULL)
         give_otherwise((uintptr_t)block);

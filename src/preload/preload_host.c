@@ -1,9 +1,6 @@
 /* libgc-preload: the collector has taken the place of malloc, in a program that may not know. */
 #include "src/base/host.h"
-#include "src/base/log.h"
 #include "src/base/settings.h"
-#include "src/collect/cycle.h"
-#include "src/heap/heap.h"
 #include "src/preload/process_roots.h"
 #include "src/preload/quarantine.h"
 #include "src/preload/scrubbing.h"

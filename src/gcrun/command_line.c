@@ -1,0 +1,134 @@
+#include "src/gcrun/command_line.h"
+
+#include "config.h"
+#include "os/launch.h"
+#include "src/base/settings.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define USAGE "usage: gcrun [OPTION...] PROGRAM [ARGUMENT...]"
+
+struct option_name {
+    char text[48];
+};
+
+void quit(int status, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("gcrun: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+    exit(status);
+}
+
+static struct option_name name_of(const struct setting *setting)
+{
+    struct option_name name;
+    snprintf(name.text, sizeof name.text, "--%s", setting->name + strlen("GC_"));
+    for (char *letter = name.text; *letter != '\0'; letter++)
+        *letter = (char)(*letter == '_' ? '-' : tolower(*letter));
+    return name;
+}
+
+static void print_option(const char *name, const char *value, const char *meaning)
+{
+    printf("  %s%-*s %s\n", name, (int)excess_over(26, strlen(name)), value, meaning);
+}
+
+static void print_help(void)
+{
+    static const char *const values[] = {
+        [SETTING_SWITCH] = "",      [SETTING_SIZE] = "=SIZE", [SETTING_COUNT] = "=N",
+        [SETTING_CHOICE] = "=WORD", [SETTING_PATH] = "=FILE",
+    };
+    puts(USAGE "\nRuns a program with a garbage collector as its malloc, so that leaks are "
+               "reclaimed.\n");
+    print_option("--stats", "", "log each collection, and the totals at exit");
+    print_option("--dotnet", "", "be the collector of a .NET program, and leave malloc alone");
+    print_option("--help", "", "print this");
+    print_option("--version", "", "print the version");
+    puts("\nEach of these sets an environment variable: --log-file sets GC_LOG_FILE.");
+    for (const struct setting *setting = setting_table; setting->name != NULL; setting++) {
+        print_option(name_of(setting).text, values[setting->type], setting->meaning);
+        if (setting->type == SETTING_CHOICE)
+            printf("%31s(%s)\n", "", setting->choices);
+    }
+}
+
+static _Noreturn void end_after_printing(void)
+{
+    if (fflush(stdout) != 0)
+        quit(STATUS_OWN_FAILURE, "cannot write to standard output");
+    exit(EXIT_SUCCESS);
+}
+
+static const struct setting *setting_of(const char *option)
+{
+    const size_t length = strcspn(option, "=");
+    for (const struct setting *setting = setting_table; setting->name != NULL; setting++) {
+        struct option_name name = name_of(setting);
+        if (strlen(name.text) == length && strncmp(name.text, option, length) == 0)
+            return setting;
+    }
+    fprintf(stderr, "gcrun: unknown option %s; the options are", option);
+    for (const struct setting *setting = setting_table; setting->name != NULL; setting++)
+        fprintf(stderr, " %s,", name_of(setting).text);
+    fputs(" --stats, --dotnet, --help and --version\n", stderr);
+    exit(STATUS_OWN_FAILURE);
+}
+
+static void apply(const struct setting *setting, const char *value)
+{
+    static struct settings parsed;
+    const char *one_of = setting->type == SETTING_CHOICE ? "one of " : "";
+    if (value == NULL || value[0] == '\0' || !setting_parse(setting, value, &parsed))
+        quit(STATUS_OWN_FAILURE, "%s=%s: expected %s%s", name_of(setting).text,
+             value != NULL ? value : "", one_of,
+             setting->type == SETTING_PATH ? "a file's name" : setting_expectation(setting));
+    /* The path is absolute now, so it means the same to a child that starts elsewhere. */
+    if (setting->type == SETTING_PATH)
+        value = (const char *)&parsed + setting->offset;
+    if (!os_set_environment(setting->name, value))
+        quit(STATUS_OWN_FAILURE, "out of memory");
+}
+
+/* Returns how many of the following arguments it took for a value. */
+static size_t take_setting(const char *option, const char *following)
+{
+    const struct setting *setting = setting_of(option);
+    const char *equals = strchr(option, '=');
+    bool takes_following = equals == NULL && setting->type != SETTING_SWITCH;
+    apply(setting, takes_following ? following : equals != NULL ? equals + 1 : "1");
+    return takes_following;
+}
+
+struct command command_line_read(char **arguments)
+{
+    bool is_dotnet = false;
+    while (*arguments != NULL && **arguments == '-') {
+        const char *option = *arguments++;
+        if (strcmp(option, "--") == 0)
+            break;
+        if (strcmp(option, "--help") == 0 || strcmp(option, "-h") == 0) {
+            print_help();
+            end_after_printing();
+        } else if (strcmp(option, "--version") == 0) {
+            puts("gcrun (" PACKAGE_NAME ") " PACKAGE_VERSION);
+            end_after_printing();
+        } else if (strcmp(option, "--dotnet") == 0) {
+            is_dotnet = true;
+        } else {
+            bool is_stats = strcmp(option, "--stats") == 0;
+            arguments += take_setting(is_stats ? "--print-stats" : option, *arguments);
+        }
+    }
+    if (*arguments == NULL)
+        quit(STATUS_OWN_FAILURE, "no program is named; see gcrun --help\n" USAGE);
+    return (struct command){arguments, is_dotnet};
+}
