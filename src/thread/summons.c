@@ -1,6 +1,7 @@
 #include "src/thread/summons.h"
 
 #include "os/process.h"
+#include "os/sync.h"
 #include "src/base/log.h"
 #include "src/base/settings.h"
 #include "src/thread/safepoint.h"
