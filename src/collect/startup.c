@@ -147,5 +147,7 @@ void startup_run(void)
     heap_unlock();
     if (first)
         adopt_initial_thread();
+    if (first && host.started != NULL)
+        host.started();
     errno = saved_errno;
 }
