@@ -172,6 +172,15 @@ const char *roots_each(root_visitor *visit)
     return failure;
 }
 
+const char *roots_each_of_thread(struct thread *thread, root_visitor *visit)
+{
+    root_visitor *outer = visitor;
+    visitor = visit;
+    const char *failure = stacks_add_thread(thread);
+    visitor = outer;
+    return failure;
+}
+
 bool roots_are_settled(void)
 {
     /* With no other thread, as in the child of a fork, nothing is going to change. */

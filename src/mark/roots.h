@@ -34,6 +34,10 @@ typedef void root_visitor(const struct root *root);
  * not be seen. The program's hook is called exactly once. */
 const char *roots_each(root_visitor *visit);
 
+/* The same for one thread's registers, stacks and thread-local data, and with no hook. */
+struct thread;
+const char *roots_each_of_thread(struct thread *thread, root_visitor *visit);
+
 /* For a pause that has failed: the hook may have a lock to release, which the start callback took.
  */
 void roots_call_hook_in_vain(void);

@@ -5,6 +5,7 @@
 
 #include "os/memory.h"
 #include "src/base/client.h"
+#include "src/base/host.h"
 #include "src/mark/roots.h"
 
 /* A stack bottom from the client that is further off than this belongs to another stack. */
@@ -21,16 +22,19 @@ uintptr_t stacks_pointer_of(const struct thread *thread)
                                    : thread->snapshots.stack_pointer;
 }
 
+static void add_registers_of(const struct thread *thread)
+{
+    if (was_interrupted(thread))
+        roots_add(thread->interruption.registers, ROOT_STACK);
+    const struct snapshots *snapshots = &thread->snapshots;
+    roots_add(range_at((uintptr_t)snapshots->words, snapshots->count * WORD_BYTES), ROOT_STACK);
+}
+
 void stacks_add_registers(void)
 {
-    for_each_thread (thread) {
-        if (!thread_is_scanned(thread))
-            continue;
-        if (was_interrupted(thread))
-            roots_add(thread->interruption.registers, ROOT_STACK);
-        const struct snapshots *snapshots = &thread->snapshots;
-        roots_add(range_at((uintptr_t)snapshots->words, snapshots->count * WORD_BYTES), ROOT_STACK);
-    }
+    for_each_thread (thread)
+        if (thread_is_scanned(thread))
+            add_registers_of(thread);
 }
 
 static void add_stack_range(struct range range, void *context)
@@ -107,9 +111,17 @@ static const char *add_stacks_of(struct thread *thread)
     roots_add(stack, ROOT_STACK);
     if (!at_home || is_on_signal_stack(thread))
         os_memory_each_written(mapped_part(thread->stack), add_stack_range, NULL);
-    if (!os_thread_each_local(&thread->os, thread->stack, add_local_range, NULL))
+    /* libc's layout is not looked up when the collector is its malloc. */
+    if (!host.replaces_malloc &&
+        !os_thread_each_local(&thread->os, thread->stack, add_local_range, NULL))
         return "a thread was stopped as it changed its thread-local data";
     return NULL;
+}
+
+const char *stacks_add_thread(struct thread *thread)
+{
+    add_registers_of(thread);
+    return add_stacks_of(thread);
 }
 
 const char *stacks_add_stacks(void)
