@@ -2,10 +2,8 @@
 #ifndef OS_THREAD_H
 #define OS_THREAD_H
 
+#include "os/compiler.h"
 #include "os/range.h"
-
-/* Storage for which no access ever calls into libc. */
-#define OS_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 
 struct os_thread {
     uint32_t id;      /* the kernel's name for it */

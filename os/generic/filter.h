@@ -23,6 +23,16 @@ static inline size_t filter_aligned_scalar(const uint64_t *pieces, size_t count,
     return kept;
 }
 
+/* For each set of four lanes, the shuffle that brings the chosen lanes to the front. */
+#define LANES_TO_FRONT(LANE)                                                                       \
+  {                                                                                                \
+    {0}, {LANE(0)}, {LANE(1)}, {LANE(0), LANE(1)}, {LANE(2)}, {LANE(0), LANE(2)},                  \
+        {LANE(1), LANE(2)}, {LANE(0), LANE(1), LANE(2)}, {LANE(3)}, {LANE(0), LANE(3)},            \
+        {LANE(1), LANE(3)}, {LANE(0), LANE(1), LANE(3)}, {LANE(2), LANE(3)},                       \
+        {LANE(0), LANE(2), LANE(3)}, {LANE(1), LANE(2), LANE(3)},                                  \
+        {LANE(0), LANE(1), LANE(2), LANE(3)},                                                      \
+  }
+
 /* Unaligned pointers are found by bytes 4 and 5 of the address, which hardly vary across the heap.
  * The top bit of byte 5 belongs to the tag. */
 enum { CHUNK_BYTES = 32, ADDRESS_BYTES = 6, TELLING_BYTE = 5, TELLING_BITS = 0x7f };
