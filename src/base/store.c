@@ -21,6 +21,8 @@ static struct free_piece *free_pieces[64];
 void store_start(void)
 {
     zone_create(&zone, 8);
+    /* Most pieces are used only in part, and a huge page would make all of one resident. */
+    zone.small_bytes = 64 * MIB;
 }
 
 static unsigned order_of(size_t bytes)

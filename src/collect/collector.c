@@ -280,9 +280,10 @@ void collector_make_way(size_t bytes)
     if (!cycle_is_under_way()) {
         sweep_some(SPANS_PER_VISIT + bytes / KIB);
         review_if_swept();
-        if (!state.plan.wants_protection)
+        if (!state.plan.wants_protection && !state.needs_review)
             protection_lift_some();
     }
+    upkeep_look_ahead(state.plan.goal);
     if (!may_collect() || client.automatic_collection_off)
         return;
     if (cycle_is_under_way())

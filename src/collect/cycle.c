@@ -156,11 +156,12 @@ static void pause(void)
  * for a pause, and only while that is helping. */
 static void judge_written_pages(void)
 {
-    size_t written = rescan_take_tally().written_pages;
+    struct cleaning_tally tally = rescan_take_tally();
+    size_t written = tally.written_pages;
     bool are_few = written * PAGE_SCAN_TIME / team_effort().markers <= next_budget() / 2;
     bool shrinking = written < cycle.written_pages - cycle.written_pages / 4;
     cycle.written_pages = written;
-    cycle.summary.cost_ns += written * FAULT_TIME;
+    cycle.summary.cost_ns += tally.faults * FAULT_TIME;
     if (are_few || !shrinking || cycle.rounds++ == MOST_ROUNDS) {
         cycle.next = STEP_PAUSE;
         return;

@@ -1,5 +1,6 @@
 #include "src/collect/upkeep.h"
 
+#include "os/memory.h"
 #include "src/base/host.h"
 #include "src/collect/collector.h"
 #include "src/collect/cycle.h"
@@ -82,6 +83,19 @@ void upkeep_attend(bool may_finalize)
         upkeep_call_helpers(false);
     if (UNLIKELY(finalizers_are_ready()) && may_finalize && current.lock_depth == 0)
         finalizers_attend();
+}
+
+void upkeep_look_ahead(size_t goal)
+{
+    static uintptr_t prepared;
+    uintptr_t next = align_up(heap.base + heap_extent() - footprint.untouched_bytes, OS_HUGE_PAGE);
+    struct range ahead = {max_size(next, prepared), next + OS_HUGE_PAGE};
+    if (GC_parallel == 0 || range_is_empty(ahead) || footprint.dirty_bytes >= OS_HUGE_PAGE ||
+        sweep_is_pending() || footprint.span_bytes + OS_HUGE_PAGE > goal)
+        return;
+    prepared = ahead.end;
+    if (heap_holds(ahead.end - 1) || (!GC_dont_expand && blocks_grow(OS_HUGE_PAGE / BLOCK_BYTES)))
+        team_populate(ahead.start);
 }
 
 void upkeep_review(void)

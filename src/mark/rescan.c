@@ -90,34 +90,6 @@ static void protect_some(struct slice *slice, struct range written)
         protection_apply(run);
 }
 
-/* With the world running, a block that was passed over above may need rescanning here, but never
- * the other way round. */
-static void on_written(struct range written, void *context)
-{
-    struct slice *slice = context;
-    written.end = min_size(written.end, heap.base + heap_extent());
-    protect_some(slice, written);
-    for (struct range part; !range_is_empty(written); written.start = part.end) {
-        part = part_in_first_block(written);
-        if (needs_rescan(slice, block_of(part.start))) {
-            size_t pages = range_size(part) / SMALL_PAGE;
-            if (slice->cleaning != CLEAN_NOTHING)
-                marker_push(slice->marker, task_make(TASK_WRITTEN, part.start, pages));
-            slice->tally.written_pages += pages;
-        }
-    }
-}
-
-void rescan_clean_slice(struct marker *marker, uintptr_t start)
-{
-    struct slice slice = {marker, AO_int_load(&current_cleaning), {0}, 0};
-    struct range range = {start, min_size(start + SLICE_BYTES, heap.base + heap_extent())};
-    os_tracking_each_written(range_widen(range, os_page_size()), on_written, &slice);
-    AO_fetch_and_add(&written_pages, slice.tally.written_pages);
-    AO_fetch_and_add(&faults, slice.tally.faults);
-    marker->work += EFFORT_PER_SLICE;
-}
-
 /* The first index from `from` whose state is marked, or is not; or `end`. */
 static size_t find_marked(const uint8_t *states, size_t from, size_t end, bool marked)
 {
@@ -131,13 +103,56 @@ static size_t find_marked(const uint8_t *states, size_t from, size_t end, bool m
     return end;
 }
 
+static size_t slots_end(struct range part)
+{
+    struct slot last = slot_at(part.end - 1);
+    return min_size(last.index + 1, span_slots(last.block->span));
+}
+
+static bool holds_marked(struct range part)
+{
+    struct slot first = slot_at(part.start);
+    size_t end = slots_end(part);
+    return find_marked(span_states(first.block->span), first.index, end, true) < end;
+}
+
+/* With the world running, a block that was passed over above may need rescanning here, but never
+ * the other way round. */
+static void on_written(struct range written, void *context)
+{
+    struct slice *slice = context;
+    written.end = min_size(written.end, heap.base + heap_extent());
+    protect_some(slice, written);
+    for (struct range part; !range_is_empty(written); written.start = part.end) {
+        part = part_in_first_block(written);
+        size_t block = block_of(part.start), pages = range_size(part) / SMALL_PAGE;
+        if (!needs_rescan(slice, block) || !holds_marked(part))
+            continue;
+        slice->tally.written_pages += pages;
+        if (slice->cleaning != CLEAN_NOTHING)
+            marker_push(slice->marker, task_make(TASK_WRITTEN, part.start, pages));
+        else if (bits_get(heap_map(MAP_PROTECTED), block))
+            slice->tally.faults += pages;
+    }
+}
+
+void rescan_clean_slice(struct marker *marker, uintptr_t start)
+{
+    struct slice slice = {marker, AO_int_load(&current_cleaning), {0}, 0};
+    struct range range = {start, min_size(start + SLICE_BYTES, heap.base + heap_extent())};
+    os_tracking_each_written(range_widen(range, os_page_size()), on_written, &slice);
+    AO_fetch_and_add(&written_pages, slice.tally.written_pages);
+    AO_fetch_and_add(&faults, slice.tally.faults);
+    marker->work += EFFORT_PER_SLICE;
+}
+
 /* Adjacent marked objects are scanned as one range, and only where they were written. One with a
  * descriptor is scanned whole, since the descriptor may be what changed. */
 void rescan_written(struct marker *marker, struct range pages)
 {
     size_t span = heap.blocks[block_of(pages.start)].span;
     const uint8_t *states = span_states(span);
-    size_t end = min_size(slot_at(pages.end - 1).index + 1, span_slots(span));
+    size_t end = slots_end(pages);
     /* An unaligned pointer may straddle the edge of a page. */
     size_t margin = marking.wide ? WORD_BYTES : 0;
     struct range reach = {pages.start - margin, pages.end + margin};

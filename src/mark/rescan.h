@@ -26,8 +26,8 @@ void rescan_push_watched(struct marker *marker, bool all);
 void rescan_everything(struct marker *marker);
 
 struct cleaning_tally {
-    size_t written_pages; /* that may hold marked objects */
-    size_t faults;        /* protected pages that are likely to be written again */
+    size_t written_pages; /* that hold marked objects */
+    size_t faults;        /* that the program has taken, or is likely to */
 };
 
 /* The figures since the last call. */
