@@ -2,6 +2,7 @@
 
 #include "os/sync.h"
 #include "src/base/client.h"
+#include "src/base/host.h"
 #include "src/base/log.h"
 #include "src/base/phases.h"
 #include "src/collect/finalizers.h"
@@ -73,12 +74,9 @@ void cycle_abandon(void)
 
 /* A program that frees properly has little to gain from reclaiming, and something to lose if it
  * hides a pointer. */
-static void consider_sparing(void)
+static bool few_blocks_are_dead(void)
 {
-    size_t dead = sweep_forecast(KIND_MALLOC);
-    cycle.summary.spared = dead < heap_used_bytes() / 8;
-    if (cycle.summary.spared)
-        sweep_show_mercy(SPARE_MALLOC);
+    return sweep_forecast(KIND_MALLOC) < heap_used_bytes() / 8;
 }
 
 static void check_heap(void)
@@ -102,8 +100,10 @@ static void finish(const struct pause_result *last_pause)
     cycle_totals.finished[summary->schedule]++;
     cycle.next = STEP_NONE;
 
-    if (cycle.order.may_spare)
-        consider_sparing();
+    summary->spared = host.replaces_malloc && (settings.malloc_mode == MODE_LEAKS ||
+                                               (cycle.order.may_spare && few_blocks_are_dead()));
+    if (summary->spared)
+        sweep_show_mercy(SPARE_MALLOC);
     client_tell(GC_EVENT_RECLAIM_START);
     if (settings.verify)
         check_heap();
