@@ -6,6 +6,11 @@ collector_sources += \
     src/api/root_set.c src/api/statistics.c src/api/threads.c src/api/toggle_references.c \
     src/api/typed.c src/heap/label.c src/heap/label.h
 
-if !ON_WINDOWS
-collector_sources += os/posix/entry/dlopen_redirect.c
+collector_sources += os/checkers.h os/stacks.h
+if ON_LINUX
+collector_sources += \
+    os/linux/aarch64/valgrind.h os/linux/checkers.c os/linux/inner_stacks.c \
+    os/linux/x86_64/valgrind.h os/posix/entry/dlopen_redirect.c
+else
+collector_sources += os/generic/plain_stacks.c
 endif

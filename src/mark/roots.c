@@ -1,5 +1,6 @@
 #include "src/mark/roots.h"
 
+#include "os/checkers.h"
 #include "os/modules.h"
 #include "src/base/client.h"
 #include "src/base/host.h"
@@ -113,9 +114,32 @@ void roots_add_provider(struct root_provider *provider)
     providers = provider;
 }
 
+/* A checker would follow an uninitialised word through the whole collector. Trusting the root
+ * itself would hide the program's own faults, so the visitor gets copies. They overlap by a word,
+ * for the sake of unaligned pointers. */
+static NOINLINE void visit_trusted_copies(struct range range, enum root_source source)
+{
+    uintptr_t copy[PIECE_WORDS + 1];
+    for (range = range_shrink(range, WORD_BYTES); !range_is_empty(range);
+         range.start += PIECE_BYTES) {
+        size_t words = min_size(range_size(range) / WORD_BYTES, COUNT_OF(copy));
+        struct root root = {range_at((uintptr_t)copy, words * WORD_BYTES), source};
+        os_checker_look_away();
+        for (size_t i = 0; i < words; i++)
+            copy[i] = AO_load((const AO_t *)range.start + i);
+        os_checker_look_back();
+        os_checker_trust(root.range);
+        visitor(&root);
+    }
+}
+
 void roots_add(struct range range, enum root_source source)
 {
-    if (visitor != NULL && !range_is_empty(range))
+    if (visitor == NULL || range_is_empty(range))
+        return;
+    if (os_checker_follows_values())
+        visit_trusted_copies(range, source);
+    else
         visitor(&(struct root){range, source});
 }
 
@@ -160,9 +184,12 @@ void roots_call_hook_in_vain(void)
 const char *roots_each(root_visitor *visit)
 {
     visitor = visit;
+    os_checker_trust(range_at(heap.base, heap_extent()));
     if (GC_push_other_roots != NULL)
         GC_push_other_roots();
+    os_checker_look_away();
     const char *failure = add_system_roots();
+    os_checker_look_back();
     for (size_t index = 0; index < registered.entries.count; index++)
         add_unless_excluded(registered_at(index), ROOT_REGISTERED);
     for (const struct root_provider *provider = providers; provider != NULL;

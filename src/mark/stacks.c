@@ -1,9 +1,11 @@
 /* A thread may be running on a stack that is not its own: a coroutine's, or a signal stack. Then
  * that one is scanned from the stack pointer up, and the thread's own as a whole, since nothing
- * says how deep it was when the thread left it. */
+ * says how deep it was when the thread left it. The other stack may even lie within the own. */
 #include "src/mark/stacks.h"
 
+#include "os/checkers.h"
 #include "os/memory.h"
+#include "os/stacks.h"
 #include "src/base/client.h"
 #include "src/base/host.h"
 #include "src/mark/roots.h"
@@ -22,12 +24,26 @@ uintptr_t stacks_pointer_of(const struct thread *thread)
                                    : thread->snapshots.stack_pointer;
 }
 
-static void add_registers_of(const struct thread *thread)
+static void add_frame(struct range range, void *context)
+{
+    (void)context;
+    roots_add(range, ROOT_STACK);
+}
+
+static void add_stack_range(struct range range, void *context)
+{
+    const struct thread *thread = context;
+    roots_add(range, ROOT_STACK);
+    os_checker_each_frame(was_interrupted(thread) ? &thread->interruption.thread : &thread->os,
+                          range, add_frame, NULL);
+}
+
+static void add_registers_of(struct thread *thread)
 {
     if (was_interrupted(thread))
-        roots_add(thread->interruption.registers, ROOT_STACK);
+        add_stack_range(thread->interruption.registers, thread);
     const struct snapshots *snapshots = &thread->snapshots;
-    roots_add(range_at((uintptr_t)snapshots->words, snapshots->count * WORD_BYTES), ROOT_STACK);
+    add_stack_range(range_at((uintptr_t)snapshots->words, snapshots->count * WORD_BYTES), thread);
 }
 
 void stacks_add_registers(void)
@@ -35,12 +51,6 @@ void stacks_add_registers(void)
     for_each_thread (thread)
         if (thread_is_scanned(thread))
             add_registers_of(thread);
-}
-
-static void add_stack_range(struct range range, void *context)
-{
-    (void)context;
-    roots_add(range, ROOT_STACK);
 }
 
 static void add_local_range(struct range range, void *context)
@@ -63,23 +73,32 @@ static struct range mapped_part(struct range stack)
     return (struct range){mapped, stack.end};
 }
 
+/* The red zone may reach into a guard page, unless the thread's registers were saved below it. */
+static bool is_red_zone_readable(const struct thread *thread, uintptr_t pointer)
+{
+    uintptr_t lowest = stacks_pointer_of(thread);
+    return lowest >= align_down(pointer, os_page_size()) ||
+           thread->interruption.registers.end == lowest;
+}
+
+/* Finds bounds for the stack that holds `pointer`. The lower one may be 0. */
 static bool find_other_stack(const struct thread *thread, uintptr_t pointer, struct range *stack)
 {
     struct object object;
-    uintptr_t bottom = thread->initial ? (uintptr_t)GC_stackbottom : thread->stack_bottom;
-    *stack = (struct range){pointer, bottom};
     if (object_find(pointer, &object)) {
-        stack->end = object.start + object.bytes;
+        *stack = object_range(&object);
         roots_add(range_at((uintptr_t)&object.start, WORD_BYTES), ROOT_STACK);
         return true;
     }
-    if (bottom > pointer && bottom - pointer <= LARGEST_FIBER &&
-        !range_holds(thread->stack, bottom - 1))
-        return true;
-    struct range mapping;
-    if (!os_memory_mapping_at(pointer, &mapping))
+    uintptr_t bottom = thread->initial ? (uintptr_t)GC_stackbottom : thread->stack_bottom;
+    bool is_fiber = bottom > pointer && bottom - pointer <= LARGEST_FIBER &&
+                    !range_holds(thread->stack, bottom - 1);
+    stack->start = 0;
+    if (!(is_fiber && is_red_zone_readable(thread, pointer)) &&
+        !os_memory_mapping_at(pointer, stack))
         return false;
-    stack->end = mapping.end;
+    if (is_fiber)
+        stack->end = bottom;
     return true;
 }
 
@@ -92,25 +111,27 @@ static void learn_about_stranger(struct thread *thread)
     }
 }
 
-static bool is_on_signal_stack(const struct thread *thread)
+/* With no limit on its size, the main thread's stack could grow to where other memory is by now. */
+static bool is_at_home(const struct thread *thread, uintptr_t pointer)
 {
-    return was_interrupted(thread) &&
-           thread->interruption.registers.end > thread->interruption.stack_pointer &&
-           thread->interruption.registers.start < thread->interruption.stack_pointer;
+    struct range used = {pointer, thread->stack.end};
+    return range_holds(thread->stack, pointer) &&
+           (range_size(used) <= LARGEST_FIBER || os_memory_is_mapped(used));
 }
 
 static const char *add_stacks_of(struct thread *thread)
 {
     if (thread->role == ROLE_STRANGER)
         learn_about_stranger(thread);
-    uintptr_t pointer = stacks_pointer_of(thread);
-    struct range stack = {pointer, thread->stack.end};
-    bool at_home = range_holds(thread->stack, pointer);
+    uintptr_t lowest = stacks_pointer_of(thread);
+    uintptr_t pointer = lowest + (was_interrupted(thread) ? os_red_zone_bytes : 0);
+    struct range stack = thread->stack;
+    bool at_home = is_at_home(thread, pointer);
     if (!at_home && !find_other_stack(thread, pointer, &stack))
         return "a thread is on a stack whose end cannot be found";
-    roots_add(stack, ROOT_STACK);
-    if (!at_home || is_on_signal_stack(thread))
-        os_memory_each_written(mapped_part(thread->stack), add_stack_range, NULL);
+    add_stack_range((struct range){max_size(lowest, stack.start), stack.end}, thread);
+    if (!at_home || os_stack_has_inner(stack, pointer))
+        os_memory_each_written(mapped_part(thread->stack), add_stack_range, thread);
     /* libc's layout is not looked up when the collector is its malloc. */
     if (!host.replaces_malloc &&
         !os_thread_each_local(&thread->os, thread->stack, add_local_range, NULL))

@@ -21,6 +21,26 @@ TEST(stack)
     CHECK_SCANNED(locals);
 }
 
+/* Valgrind must not follow these words into the collector. */
+TEST_WITH(uninitialized_words, UNLISTED)
+{
+    slot locals[BATCH];
+    char unset[KIB];
+    void *copy = memcpy(GC_MALLOC(sizeof unset), opaque_pointer(unset), sizeof unset);
+    CHECK_SCANNED(locals);
+    churn_through_cycles(2);
+    opaque_pointer(copy);
+}
+
+/* LeakSanitizer must find these pointers. */
+TEST_WITH(objects_hold_blocks_from_malloc, UNLISTED)
+{
+    slot *holder = GC_MALLOC_UNCOLLECTABLE(BATCH * sizeof(slot));
+    for (size_t i = 0; i < BATCH; i++)
+        holder[i] = unscanned_memory(64);
+    collect();
+}
+
 static NOINLINE void check_from_below(struct watch *watch, int depth)
 {
     char padding[KIB] = {0};

@@ -1,6 +1,7 @@
 #!/bin/bash
 # tools.sh TOOL: the collector on its default settings under gdb, Valgrind or AddressSanitizer,
-# or linked statically. A tool that is missing, or cannot run any program here, skips the test.
+# linked statically, or with an unlimited stack.
+# A tool that is missing, or cannot run any program here, skips the test.
 set -eu -o pipefail
 
 read -ra compiler <<<"${CC:-cc}"
@@ -16,7 +17,7 @@ skip() {
 # Builds $scratch/program from the cases on roots and threads, with these flags.
 build() {
     "${compiler[@]}" -std=gnu11 -O1 -I"$SOURCE/include" -I"$BUILD/include" -I"$SOURCE" -pthread \
-        "$SOURCE"/tests/support/{test,system,cases,watch}.c "$SOURCE"/tests/linked/{roots,threads}.c \
+        "$SOURCE"/tests/support/{test,system,cases,watch}.c "$SOURCE"/tests/linked/{roots,threads,strangers}.c \
         "$@" -o "$scratch/program"
 }
 
@@ -49,17 +50,29 @@ gdb)
     ;;
 valgrind)
     valgrind -q true || skip "no Valgrind"
-    cases=(roots.stack threads.stack_of_another_thread)
+    cases=(roots.uninitialized_words threads.stack_of_another_thread)
     run_cases valgrind -q --error-exitcode=1 "$portable"
     ;;
 asan)
     export ASAN_OPTIONS=detect_leaks=0
     require_flag -fsanitize=address
     build -fsanitize=address -L"$BUILD/.libs" -Wl,-rpath,"$BUILD/.libs" -lgc
+    cases+=(strangers.that_never_call_the_collector threads.frames_above_do_blocking)
     for fake_stacks in 0 1; do
         run_cases env "ASAN_OPTIONS=$ASAN_OPTIONS:detect_stack_use_after_return=$fake_stacks" \
             "$scratch/program"
     done
+    ;;
+lsan)
+    require_flag -fsanitize=address
+    build -fsanitize=address -L"$BUILD/.libs" -Wl,-rpath,"$BUILD/.libs" -lgc
+    cases=(roots.objects_hold_blocks_from_malloc)
+    run_cases "$scratch/program"
+    ;;
+unlimited_stack)
+    ulimit -s unlimited || skip "the stack has a hard limit"
+    cases=(stacks.coroutine_from_malloc)
+    run_cases env MALLOC_MMAP_MAX_=0 "$BUILD/tests/linked/on-linux"
     ;;
 static)
     require_flag -static

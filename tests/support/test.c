@@ -41,9 +41,20 @@ void *unscanned_memory(size_t size)
     return memory;
 }
 
+/* Copying leaves what it copied in vector registers that little else uses, and a new thread
+ * inherits them. Each size takes another path through memcpy. */
+static void scrub_vector_registers(void)
+{
+    static const char zeros[KIB];
+    char copy[KIB];
+    for (size_t size = 64; size <= sizeof copy; size *= 2)
+        opaque_pointer(memcpy(opaque_pointer(copy), opaque_pointer(zeros), opaque(size)));
+}
+
 NOINLINE void scrub_stack(void)
 {
     char area[32 * KIB];
+    scrub_vector_registers();
     memset(opaque_pointer(area), 0, sizeof area);
     opaque_pointer(area);
 }
@@ -79,6 +90,7 @@ void churn_through_cycles(unsigned cycles)
 pthread_t start_thread(void *(*body)(void *), void *argument)
 {
     pthread_t thread;
+    scrub_vector_registers();
     CHECK(pthread_create(&thread, NULL, body, argument) == 0);
     return thread;
 }

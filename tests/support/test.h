@@ -89,7 +89,7 @@ bool is_filled(const void *memory, int byte, size_t size);
 /* Zeroed memory that the collector does not look at. */
 void *unscanned_memory(size_t size);
 
-/* Erases what finished calls left below the stack pointer. */
+/* Erases what finished calls left below the stack pointer, and in vector registers. */
 void scrub_stack(void);
 
 /* Collects fully, and checks that a collection took place. */

@@ -5,6 +5,8 @@
 
 #include <gc/gc_mark.h>
 #include <signal.h>
+#include <sys/mman.h>
+#include <ucontext.h>
 
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations" /* Crystal writes GC_stackbottom */
 
@@ -96,12 +98,36 @@ TEST(coroutine_unannounced)
 
 TEST(coroutine_from_malloc)
 {
+    opaque_pointer(
+        unscanned_memory(STACK_SIZE)); /* so that the next lies where nothing was before */
     check_both_stacks(enter_coroutine, unscanned_memory(STACK_SIZE));
 }
 
 TEST(coroutine_in_the_heap)
 {
     check_both_stacks(enter_coroutine, GC_MALLOC(STACK_SIZE));
+}
+
+static void collect_on_hidden_stack(void)
+{
+    slot locals[BATCH];
+    struct watch *stack_watch = watch_new();
+    watch_object(stack_watch, (void *)locals);
+    CHECK_SCANNED(locals);
+    CHECK_INTACT(stack_watch);
+    CHECK_INTACT(outer_watch);
+}
+
+/* Nothing but the stack pointer refers to it, and it is not scanned as an object. */
+static void enter_atomic_object(void)
+{
+    call_on_stack(collect_on_hidden_stack, (char *)GC_MALLOC_ATOMIC(STACK_SIZE) + STACK_SIZE);
+}
+
+TEST(coroutine_keeps_its_object)
+{
+    switch_stacks = enter_atomic_object;
+    go_away(NULL);
 }
 
 static void handle_signal(int number UNUSED)
@@ -121,6 +147,110 @@ static void enter_signal_stack(void)
 TEST(signal_stack)
 {
     check_both_stacks(enter_signal_stack, map_memory(STACK_SIZE));
+}
+
+/* The frames that hold the outer pointers then lie below the stack pointer. */
+static void (*enter_carved_stack)(void);
+
+static NOINLINE void *carve_and_go_away(void *unused)
+{
+    _Alignas(16) char stack[STACK_SIZE];
+    other_stack = stack;
+    switch_stacks = enter_carved_stack;
+    go_away(NULL);
+    opaque_pointer(stack);
+    return unused;
+}
+
+static void wait_here_blocked(void)
+{
+    GC_PREPARE_BLOCKING;
+    wait_here();
+    GC_FINISH_BLOCKING;
+}
+
+/* The thread collects from the carved stack, is stopped on it, or blocks on it. */
+static void check_carved_stack(void (*how)(void), void (*meanwhile)(void))
+{
+    pthread_t thread;
+    pthread_attr_t attributes;
+    enter_carved_stack = how;
+    while_away = collect_here;
+    carve_and_go_away(NULL);
+
+    while_away = meanwhile;
+    CHECK(pthread_attr_init(&attributes) == 0);
+    CHECK(pthread_attr_setstacksize(&attributes, 2 * STACK_SIZE) == 0);
+    CHECK(pthread_create(&thread, &attributes, carve_and_go_away, NULL) == 0);
+    await_stage(1);
+    collect_here();
+    reach_stage(2);
+    join_thread(thread);
+}
+
+TEST(signal_stack_carved_out)
+{
+    check_carved_stack(enter_signal_stack, wait_here);
+}
+
+TEST(signal_stack_carved_out_and_blocked)
+{
+    check_carved_stack(enter_signal_stack, wait_here_blocked);
+}
+
+#ifdef __GLIBC__
+static void enter_context(void)
+{
+    static ucontext_t inner, outer;
+    CHECK(getcontext(&inner) == 0);
+    inner.uc_stack = (stack_t){.ss_sp = other_stack, .ss_size = STACK_SIZE};
+    inner.uc_link = &outer;
+    makecontext(&inner, on_other_stack, 0);
+    CHECK(swapcontext(&outer, &inner) == 0);
+}
+
+TEST(coroutine_carved_out)
+{
+    check_carved_stack(enter_context, wait_here);
+}
+#endif
+
+/* Stands for a function that has all but filled its stack. */
+static atomic_int spinning;
+
+static void spin(void)
+{
+    spinning = 1;
+    while (spinning == 1)
+        continue;
+}
+
+static void *spin_at_the_guard(void *lowest)
+{
+    stack_t signal_stack = {.ss_sp = map_memory(STACK_SIZE), .ss_size = STACK_SIZE};
+    slot locals[BATCH];
+    outer_watch = watch_slots(locals);
+    CHECK(sigaltstack(&signal_stack, NULL) == 0);
+    GC_set_stackbottom(NULL, &(struct GC_stack_base){other_stack});
+    call_on_stack(spin, (char *)lowest + 64);
+    opaque_pointer(locals);
+    return NULL;
+}
+
+TEST(red_zone_reaches_the_guard_page)
+{
+    char *guard = map_memory(STACK_SIZE);
+    CHECK(mprotect(guard, 64 * KIB, PROT_NONE) == 0);
+    for (int announced = 0; announced <= 1; announced++) {
+        other_stack = announced ? guard + STACK_SIZE : NULL;
+        spinning = 0;
+        pthread_t thread = start_thread(spin_at_the_guard, guard + 64 * KIB);
+        while (spinning == 0)
+            sched_yield();
+        CHECK_KEPT(outer_watch);
+        spinning = 2;
+        join_thread(thread);
+    }
 }
 
 static void enter_registered_signal_stack(void)
