@@ -23,24 +23,11 @@ size_t allocate_padded(size_t bytes)
     return saturating_add(bytes, size_classes.padding);
 }
 
-static void leave_blocking_region(struct thread *self)
-{
-    if (!self->region.implicit)
-        log_fatal("allocation inside a blocking region: call GC_FINISH_BLOCKING first, or use "
-                  "GC_call_with_gc_active");
-    /* A call that the collector bracketed has come back into the program, or never will end. */
-    unsigned depth = self->region.depth;
-    struct region region = region_step_out(self).region;
-    self->region = region;
-    self->region.entered = false;
-    self->region.depth = depth;
-}
-
 static struct thread *ready_thread(void)
 {
     struct thread *self = startup_attach();
     if (UNLIKELY(self != NULL && self->region.depth > 0 && current.cache == &no_cache))
-        leave_blocking_region(self);
+        region_end_early(self);
     return self;
 }
 
