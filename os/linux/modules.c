@@ -2,20 +2,13 @@
  * thread may hold, and a list taken before the stop would be stale. */
 #include "os/modules.h"
 
+#include "os/linux/loader.h"
 #include "os/linux/mappings.h"
 #include "os/memory.h"
 
-#include <elf.h>
 #include <link.h>
 #include <string.h>
 #include <sys/auxv.h>
-
-struct module {
-    const char *path;
-    uintptr_t bias; /* what the loader added to the addresses in the file */
-    const Elf64_Phdr *headers;
-    size_t header_count;
-};
 
 /* From version 2, each namespace of dlmopen leads to the next. */
 struct loader_namespace {
@@ -23,29 +16,21 @@ struct loader_namespace {
     const struct loader_namespace *next;
 };
 
-static const Elf64_Phdr *find_header(const struct module *module, uint32_t type)
-{
-    for (size_t i = 0; i < module->header_count; i++)
-        if (module->headers[i].p_type == type)
-            return &module->headers[i];
-    return NULL;
-}
-
 static struct module main_program(void)
 {
     struct module program = {"", 0, (const Elf64_Phdr *)getauxval(AT_PHDR), getauxval(AT_PHNUM)};
-    const Elf64_Phdr *self = find_header(&program, PT_PHDR);
+    const Elf64_Phdr *self = module_header(&program, PT_PHDR);
     uintptr_t headers = (uintptr_t)program.headers;
     /* A static program may lack that entry. Its headers follow the start of its first segment. */
     program.bias = self != NULL ? headers - self->p_vaddr
                                 : align_down(headers, os_page_size()) -
-                                      find_header(&program, PT_LOAD)->p_vaddr;
+                                      module_header(&program, PT_LOAD)->p_vaddr;
     return program;
 }
 
 static const struct loader_namespace *first_namespace(const struct module *program)
 {
-    const Elf64_Phdr *dynamic = find_header(program, PT_DYNAMIC);
+    const Elf64_Phdr *dynamic = module_header(program, PT_DYNAMIC);
     if (dynamic == NULL)
         return NULL;
     const Elf64_Dyn *entry = (const Elf64_Dyn *)(program->bias + dynamic->p_vaddr);
@@ -66,7 +51,8 @@ bool os_modules_are_settled(void)
     struct module program = main_program();
     for (const struct loader_namespace *space = first_namespace(&program); space != NULL;
          space = next_namespace(space))
-        if (space->list.r_state == RT_DELETE)
+        if (space->list.r_state == RT_DELETE ||
+            (space->list.r_state == RT_ADD && loader_drops_while_adding))
             return false;
     return true;
 }
@@ -91,7 +77,7 @@ static bool read_headers(uintptr_t start, const struct link_map *link, struct mo
         return false;
     *module = (struct module){link->l_name, link->l_addr,
                               (const Elf64_Phdr *)(start + file->e_phoff), file->e_phnum};
-    const Elf64_Phdr *dynamic = find_header(module, PT_DYNAMIC);
+    const Elf64_Phdr *dynamic = module_header(module, PT_DYNAMIC);
     return dynamic != NULL && module->bias + dynamic->p_vaddr == (uintptr_t)link->l_ld;
 }
 
@@ -105,9 +91,15 @@ static bool find_library(const struct link_map *link, struct module *module)
            (mappings_each(find_file_start, &search) && read_headers(search.start, link, module));
 }
 
-static void each_segment_of(const struct module *module, os_segment_visitor *visit, void *context)
+struct segment_walk {
+    os_segment_visitor *visit;
+    void *context;
+};
+
+static void each_segment_of(const struct module *module, void *context)
 {
-    const Elf64_Phdr *constant = find_header(module, PT_GNU_RELRO);
+    const struct segment_walk *walk = context;
+    const Elf64_Phdr *constant = module_header(module, PT_GNU_RELRO);
     for (size_t i = 0; i < module->header_count; i++) {
         const Elf64_Phdr *header = &module->headers[i];
         if (header->p_type != PT_LOAD || (header->p_flags & PF_W) == 0)
@@ -116,14 +108,19 @@ static void each_segment_of(const struct module *module, os_segment_visitor *vis
         if (constant != NULL && constant->p_vaddr == header->p_vaddr)
             segment.start += constant->p_memsz;
         if (!range_is_empty(segment))
-            visit(module->path, segment, context);
+            walk->visit(module->path, segment, walk->context);
     }
 }
 
 bool os_modules_each_segment(os_segment_visitor *visit, void *context)
 {
+    return loader_each_module(each_segment_of, &(struct segment_walk){visit, context});
+}
+
+bool loader_each_module(void (*visit)(const struct module *module, void *context), void *context)
+{
     struct module program = main_program();
-    each_segment_of(&program, visit, context);
+    visit(&program, context);
     const struct loader_namespace *first = first_namespace(&program);
     for (const struct loader_namespace *space = first; space != NULL;
          space = next_namespace(space)) {
@@ -132,7 +129,7 @@ bool os_modules_each_segment(os_segment_visitor *visit, void *context)
             if (link == first->list.r_map || link->l_ld == NULL)
                 continue;
             if (find_library(link, &library))
-                each_segment_of(&library, visit, context);
+                visit(&library, context);
             else if (os_memory_is_mapped(range_at((uintptr_t)link->l_ld, 1)))
                 return false;
         }

@@ -4,6 +4,7 @@
  *   pthread keys   the first 32 in the descriptor, and each further 32 in a block from malloc
  *   dynamic data   of libraries loaded later, in blocks from malloc that a table lists
  */
+#include "os/linux/loader.h"
 #include "os/linux/reserved_signal.h"
 #include "os/memory.h"
 #include "os/thread.h"
@@ -17,6 +18,8 @@
 
 /* glibc uses it to make every thread change its user id. */
 const int reserved_signal = 33;
+
+const bool loader_drops_while_adding = false;
 
 enum { KEY_BLOCKS = 32, KEY_BLOCK_BYTES = 32 * 16, MOST_MODULES = 1 << 16 };
 
@@ -55,12 +58,14 @@ void os_thread_locals_prepare(void)
     *(void **)&static_info = dlsym(RTLD_DEFAULT, "_dl_get_tls_static_info");
     /* A static program has neither symbol. Its descriptor's later fields are in reach of this. */
     descriptor_size = size != NULL ? *size : key_blocks_offset + 2 * KEY_BLOCK_BYTES;
-    size_t total = descriptor_size, alignment;
+    /* glibc's total leaves out a descriptor that lies below the thread pointer. */
+    size_t below = machine_descriptor_offset();
+    size_t total = below != 0 ? 2 * KEY_BLOCK_BYTES : descriptor_size, alignment;
     if (static_info != NULL)
         static_info(&total, &alignment);
     else
         dl_iterate_phdr(add_static_size, &total);
-    static_size = total;
+    static_size = below + total;
 }
 
 /* The thread may have been stopped as it freed a block, or moved the table. */

@@ -30,6 +30,12 @@ static inline uintptr_t machine_stack_pointer(const ucontext_t *context)
 /* Where a signal handler returns to. Debuggers and unwinders know it by its name and its bytes. */
 void machine_signal_return(void) __asm__("__restore_rt_gleaner");
 
+/* How much of a thread's descriptor lies below the thread pointer. */
+static inline size_t machine_descriptor_offset(void)
+{
+    return 0;
+}
+
 /* Static thread-local data ends where the thread's descriptor starts. */
 static inline uintptr_t machine_static_locals(uintptr_t descriptor, size_t descriptor_size,
                                               size_t size_with_descriptor)
