@@ -18,7 +18,9 @@ void heap_lock_slowly(void)
 {
     if (current.thread == NULL)
         lock_as_newcomer();
+    else if (thread_is_scanned(current.thread))
+        mutex_lock_slowly(&heap_mutex.mutex, safepoint_sleep);
     else
-        mutex_lock_slowly(&heap_mutex.mutex, thread_self() != NULL ? safepoint_sleep : mutex_sleep);
+        mutex_lock_slowly(&heap_mutex.mutex, mutex_sleep);
     current.lock_depth++;
 }

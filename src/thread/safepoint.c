@@ -102,7 +102,7 @@ static bool is_blocked(const struct thread *self)
 
 void safepoint_park(uintptr_t site)
 {
-    struct thread *self = thread_self();
+    struct thread *self = current.thread;
     if (self == NULL || AO_int_load(&self->state) != THREAD_REQUESTED)
         return;
     struct snapshot_level outer = snapshot_level(self);

@@ -140,7 +140,8 @@ struct thread *thread_attach(void)
 void thread_exempt(void)
 {
     heap_lock();
-    struct thread *self = thread_enrol(ROLE_EXEMPT);
+    /* Preloaded, it still holds malloc's blocks. */
+    struct thread *self = thread_enrol(host.replaces_malloc ? ROLE_STRANGER : ROLE_EXEMPT);
     if (self != NULL) {
         cache_destroy(&self->cache);
         self->announced = false;
