@@ -11,5 +11,5 @@ libgc_preload_la_CPPFLAGS = $(collector_cppflags)
 # Or the compiler may turn calloc's own malloc and memset into a call of calloc.
 libgc_preload_la_CFLAGS = $(collector_cflags) -fno-builtin-malloc
 libgc_preload_la_LIBADD = libcollector.la
-libgc_preload_la_LDFLAGS = $(collector_ldflags) -avoid-version -shared
+libgc_preload_la_LDFLAGS = $(collector_ldflags) -avoid-version -shared $(wrapper_ldflags)
 endif

@@ -51,7 +51,7 @@ static ALWAYS_INLINE void *take(size_t size)
     unsigned size_class;
     if (LIKELY(size <= LARGEST_QUICK))
         size_class = size_classes.of_request[size];
-    else if (size < LARGEST_SMALL)
+    else if (size < LARGEST_SMALL && !size_classes.none_is_quick)
         size_class = size_class_of(size + 1);
     else
         return take_slowly(size);
@@ -78,32 +78,56 @@ void *calloc(size_t count, size_t size)
     return block != NULL ? memset(block, 0, bytes) : NULL;
 }
 
-static bool is_foreign(uintptr_t address)
+static inline bool is_foreign(uintptr_t address)
 {
     return !heap_holds(address) && !range_holds(zones_space(), address);
 }
 
-static NOINLINE void give_otherwise(uintptr_t address)
+/* The bin of a small block that is plainly live, or NULL. It is a quicker is_live_start, which
+ * leaves two cases to that: a block that is about to be handed out is either new or has been taken
+ * off a list, and then starts with two zero words. */
+static ALWAYS_INLINE struct bin *bin_if_plainly_live(uintptr_t address)
 {
-    if (settings.malloc_mode == MODE_IGNORE_FREE)
+    enum { SHIFT = RECIPROCAL_SHIFT + GRANULE_SHIFT };
+    if (UNLIKELY(!heap_holds(address)))
+        return NULL;
+    const struct block *block = &heap.blocks[block_of(address)];
+    /* The whole part is the slot's index, and the fraction is tiny only at the slot's start. */
+    const uint64_t place = (address - block_address(block->span)) * block->reciprocal;
+    const struct freed_object *words = (const struct freed_object *)address;
+    if (UNLIKELY(place % (UINT64_C(1) << SHIFT) >= block->reciprocal) ||
+        UNLIKELY(heap.states[(size_t)block->states * STATES_UNIT + (place >> SHIFT)] ==
+                 STATE_FREE) ||
+        UNLIKELY(object_is_freed(address)) || UNLIKELY(((uintptr_t)words->next | words->key) == 0))
+        return NULL;
+    return bin_of_slot((struct slot){.block = block});
+}
+
+static NOINLINE void give_slowly(uintptr_t address)
+{
+    if (address == 0 || settings.malloc_mode == MODE_IGNORE_FREE)
         return;
-    if (heap_holds(address)) {
-        quarantine_free(address);
-    } else if (is_foreign(address)) {
+    if (is_foreign(address)) {
         int saved_errno = errno;
         os_displaced_free((void *)address);
         errno = saved_errno;
-    } else {
+    } else if (!heap_holds(address)) {
         free_slowly(address, "free");
+    } else if (free_is_immediate()) {
+        free_object(address, "free");
+    } else {
+        quarantine_free(address);
     }
 }
 
 static ALWAYS_INLINE void give(void *block)
 {
-    if (LIKELY(heap_holds((uintptr_t)block) && free_is_immediate()))
-        free_object((uintptr_t)block, "free");
-    else if (block != NULL)
-        give_otherwise((uintptr_t)block);
+    struct bin *bin =
+        LIKELY(settings.malloc_mode == MODE_COLLECT) ? bin_if_plainly_live((uintptr_t)block) : NULL;
+    if (LIKELY(bin != NULL && bin->free_room > 0))
+        bin_push(bin, (uintptr_t)block);
+    else
+        give_slowly((uintptr_t)block);
 }
 
 void free(void *block)
@@ -129,21 +153,41 @@ void free_aligned_sized(void *block, size_t alignment, size_t size)
     give(block);
 }
 
-void *realloc(void *block, size_t size)
+static NOINLINE void *resize_slowly(void *block, size_t size)
 {
-    if (block == NULL)
-        return take(size);
-    if (UNLIKELY(is_foreign((uintptr_t)block)))
+    if (is_foreign((uintptr_t)block))
         return os_displaced_realloc(block, size);
     struct object object = object_to_change((uintptr_t)block, "realloc");
     void *moved = NULL;
     if (size != 0) {
-        if (resize_in_place(&object, saturating_add(size, 1)))
+        /* Shrinking where it lies frees the block's tail at once. */
+        if (!free_is_immediate() && size < object.bytes && size >= object.bytes / 2)
+            return block;
+        if ((free_is_immediate() || size >= object.bytes) &&
+            resize_in_place(&object, saturating_add(size, 1)))
             return block;
         if ((moved = take(size)) == NULL)
             return NULL;
         memcpy(moved, block, min_size(size, object.bytes));
     }
+    give_slowly((uintptr_t)block);
+    return moved;
+}
+
+void *realloc(void *block, size_t size)
+{
+    if (block == NULL)
+        return take(size);
+    struct bin *bin = bin_if_plainly_live((uintptr_t)block);
+    const size_t room = bin != NULL ? bin->slot_bytes : 0;
+    if (UNLIKELY(room == 0 || size < room / 2 || size_classes.none_is_quick))
+        return resize_slowly(block, size);
+    if (size < room)
+        return block;
+    void *moved = take(size);
+    if (UNLIKELY(moved == NULL))
+        return NULL;
+    memcpy(moved, block, room);
     give(block);
     return moved;
 }
