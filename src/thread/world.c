@@ -1,5 +1,4 @@
-/* The three ways of suspension differ only in when a running thread is signalled: at once, after a
- * short grace, or never. */
+/* Who must stop: every thread with a record, and then those that only the kernel knows of. */
 #include "src/thread/world.h"
 
 #include "os/process.h"
@@ -9,22 +8,21 @@
 #include "src/base/settings.h"
 #include "src/thread/heap_lock.h"
 #include "src/thread/safepoint.h"
+#include "src/thread/summons.h"
 
-#define SPIN_TIME (20 * MICROSECOND)
-#define GRACE (100 * MICROSECOND)
-#define FIRST_NAP (200 * MICROSECOND)
-#define LONGEST_NAP (20 * MILLISECOND)
+/* Long enough for a sleeping processor to wake, and for a thread to get somewhere. */
+#define BREATHING_TIME (150 * MICROSECOND)
 
-/* How long to wait, since the last answer from anyone. */
-#define PATIENCE_WHEN_HOPELESS (50 * MILLISECOND)
-#define PATIENCE SECOND
-#define PATIENCE_WHEN_STARVED (20 * SECOND)
+enum { MOST_ATTEMPTS = 8 };
 
 static uint32_t process_id;
-static bool has_stopped;
+static bool is_stopped;
+static AO_t breathing_until;
 
-struct stop {
-    struct thread *awaited;
+struct attempt {
+    bool is_last;
+    const char *failure;
+    bool may_pass; /* the failure, once the stopped threads have run on a little */
 };
 
 void world_adopt_process(void)
@@ -32,149 +30,15 @@ void world_adopt_process(void)
     process_id = os_process_id();
 }
 
-bool world_has_stopped(void)
+bool world_is_stopped(void)
 {
-    return has_stopped;
+    return is_stopped;
 }
 
-static void tell_client(GC_EventType event, const struct thread *thread)
+static void nap(uint64_t duration)
 {
-    if (client.on_thread_event != NULL && thread->role == ROLE_MUTATOR)
-        client.on_thread_event(event, (void *)thread->os.handle);
-}
-
-static bool has_answered(const struct thread *thread)
-{
-    return AO_int_load_acquire(&thread->state) != THREAD_REQUESTED;
-}
-
-static void request(struct stop *stop, struct thread *thread)
-{
-    thread->stopped = has_stopped = true;
-    if (thread_state_change(&thread->state, EVENT_REQUEST).duty != DUTY_AWAIT_ANSWER)
-        return;
-    AO_int_fetch_and_add1(&rendezvous.unanswered);
-    thread->next_awaited = stop->awaited;
-    stop->awaited = thread;
-}
-
-static void release(struct thread *thread)
-{
-    thread->stopped = false;
-    if (thread_state_change(&thread->state, EVENT_RESUME).duty == DUTY_RELEASE)
-        os_resume(&thread->os);
-}
-
-/* A main thread that has exited stays in the kernel's list for good, so it keeps a record. */
-static void bury(struct thread *thread)
-{
-    release(thread);
-    AO_int_fetch_and_sub1(&rendezvous.unanswered);
-    if (thread->os.id == process_id) {
-        cache_destroy(&thread->cache);
-        thread->role = ROLE_HELPER;
-    } else {
-        thread_remove(thread);
-    }
-}
-
-static void signal_awaited(struct stop *stop)
-{
-    os_suspend_prepare(&safepoint_callbacks);
-    for (struct thread **link = &stop->awaited, *thread; (thread = *link) != NULL;) {
-        if (!has_answered(thread) && !os_suspend(&thread->os, thread) &&
-            os_thread_condition(thread->os.id) == OS_THREAD_GONE) {
-            *link = thread->next_awaited;
-            bury(thread);
-        } else {
-            link = &thread->next_awaited;
-        }
-    }
-}
-
-/* True once everyone has answered. */
-static bool wait_until(struct stop *stop, uint64_t deadline)
-{
-    uint64_t spin_end = os_now() + SPIN_TIME;
-    for (;;) {
-        unsigned unanswered = AO_int_load_acquire(&rendezvous.unanswered);
-        while (stop->awaited != NULL && has_answered(stop->awaited))
-            stop->awaited = stop->awaited->next_awaited;
-        uint64_t now = os_now();
-        if (stop->awaited == NULL || now >= deadline)
-            return stop->awaited == NULL;
-        if (now < spin_end)
-            os_relax();
-        else
-            os_wait(&rendezvous.unanswered, unanswered, deadline - now);
-    }
-}
-
-static void report_once(struct thread *thread)
-{
-    if (thread->reported)
-        return;
-    thread->reported = true;
-    char activity[96];
-    os_thread_describe(thread->os.id, activity, sizeof activity);
-    if (settings.suspension != SUSPEND_COOPERATIVE)
-        log_line("thread %u (%s) did not answer the request to stop", thread->os.id, activity);
-    else if (thread->last_poll == 0)
-        log_problem("thread %u (%s) has not reached a poll, and has never stopped at one; nothing "
-                    "is reclaimed until it polls or enters a blocking region",
-                    thread->os.id, activity);
-    else
-        log_problem("thread %u (%s) has not reached a poll, and last polled at %p; nothing is "
-                    "reclaimed until it polls or enters a blocking region",
-                    thread->os.id, activity, (void *)thread->last_poll);
-}
-
-static uint64_t patience_with(const struct thread *thread, enum os_thread_condition condition)
-{
-    if (settings.suspension == SUSPEND_COOPERATIVE)
-        return thread->reported ? PATIENCE_WHEN_HOPELESS : PATIENCE;
-    if (thread->reported || condition == OS_THREAD_DEAF)
-        return PATIENCE_WHEN_HOPELESS;
-    return condition == OS_THREAD_RUNNABLE ? PATIENCE_WHEN_STARVED : PATIENCE;
-}
-
-/* A thread that only allocates and frees never leaves the fast paths, so it is sent off them. */
-static void divert_awaited(const struct stop *stop)
-{
-    for (struct thread *thread = stop->awaited; thread != NULL; thread = thread->next_awaited)
-        if (!has_answered(thread))
-            cache_divert(&thread->cache);
-}
-
-static bool await_answers(struct stop *stop)
-{
-    if (settings.suspension != SUSPEND_PREEMPTIVE && wait_until(stop, os_now() + GRACE))
-        return true;
-    if (settings.suspension != SUSPEND_COOPERATIVE && stop->awaited != NULL)
-        signal_awaited(stop);
-
-    uint64_t nap = FIRST_NAP, last_progress = os_now();
-    for (;; nap = min_size(2 * nap, LONGEST_NAP)) {
-        if (settings.suspension == SUSPEND_COOPERATIVE)
-            divert_awaited(stop);
-        unsigned unanswered = AO_int_load(&rendezvous.unanswered);
-        if (wait_until(stop, os_now() + nap))
-            return true;
-        if (AO_int_load(&rendezvous.unanswered) != unanswered) {
-            last_progress = os_now();
-            continue;
-        }
-        struct thread *late = stop->awaited;
-        enum os_thread_condition condition = os_thread_condition(late->os.id);
-        if (condition == OS_THREAD_GONE && !has_answered(late)) {
-            stop->awaited = late->next_awaited;
-            bury(late);
-            nap = FIRST_NAP / 2;
-        } else if (os_now() - last_progress > patience_with(late, condition)) {
-            report_once(late);
-            return false;
-        }
-    }
+    const unsigned never_changes = 0;
+    os_wait(&never_changes, 0, duration);
 }
 
 static bool must_stop(const struct thread *thread)
@@ -182,14 +46,20 @@ static bool must_stop(const struct thread *thread)
     return thread != current.thread && thread_is_scanned(thread) && !thread->stopped;
 }
 
-static bool stop_known_threads(void)
+static bool is_held_by_this_stop(const struct thread *thread)
 {
-    struct stop stop = {0};
-    AO_int_store(&rendezvous.unanswered, 0);
+    return thread->stopped && !thread->suspended;
+}
+
+static void stop_known_threads(struct attempt *attempt)
+{
+    struct summons summons = {.is_last = attempt->is_last};
     for_each_thread (thread)
         if (must_stop(thread))
-            request(&stop, thread);
-    return await_answers(&stop);
+            summons_serve(&summons, thread);
+    enum summons_outcome outcome = summons_await(&summons);
+    attempt->failure = outcome == SUMMONS_ANSWERED ? NULL : "a thread did not stop";
+    attempt->may_pass = outcome == SUMMONS_OBSTRUCTED;
 }
 
 /* Counting is much quicker than listing. An exempt thread may have died unnoticed, though, and a
@@ -207,6 +77,7 @@ static bool all_threads_are_known(size_t count)
 
 struct roll_call {
     size_t strangers;
+    uint32_t first_stranger;
     bool out_of_memory;
 };
 
@@ -215,35 +86,55 @@ static void note_thread(uint32_t id, void *context)
     struct roll_call *call = context;
     if (thread_with_id(id) != NULL || os_thread_condition(id) == OS_THREAD_GONE)
         return;
-    call->strangers++;
+    if (call->strangers++ == 0)
+        call->first_stranger = id;
     if (settings.suspension != SUSPEND_COOPERATIVE &&
         thread_add((struct os_thread){id, 0}, ROLE_STRANGER) == NULL)
         call->out_of_memory = true;
 }
 
-/* A stranger may start another before it stops, so this goes on until a roll call finds none. */
-static const char *stop_strangers(void)
+/* Most strangers are just starting or ending. One that two whole stops have found is there to stay.
+ */
+static void fail_for_stranger(struct attempt *attempt, uint32_t id)
 {
-    bool cooperative = settings.suspension == SUSPEND_COOPERATIVE;
-    if (cooperative && !host.replaces_malloc)
-        return NULL;
-    for (;;) {
-        size_t count = os_thread_count();
-        if (count == 0)
-            return host.replaces_malloc ? "the list of threads cannot be read" : NULL;
-        if (all_threads_are_known(count))
-            return NULL;
-        struct roll_call call = {0};
-        if (!os_thread_each(note_thread, &call) || call.out_of_memory)
-            return "the list of threads cannot be read";
-        /* The kernel's listing can skip a thread when another exits in the middle of it. */
-        if (call.strangers == 0 && os_thread_count() == count)
-            return NULL;
-        if (cooperative && call.strangers > 0)
-            return "a thread that is not registered cannot be stopped cooperatively";
-        if (!stop_known_threads())
-            return "a thread did not stop";
+    static uint32_t suspect, named;
+    attempt->failure = "a thread that is not registered cannot be stopped cooperatively";
+    attempt->may_pass = !attempt->is_last && id != named;
+    if (!attempt->is_last)
+        return;
+    if (id == suspect && id != named) {
+        char activity[96];
+        os_thread_describe(id, activity, sizeof activity);
+        log_problem("thread %u (%s) has never called the collector, so it cannot poll; nothing is "
+                    "reclaimed while it lasts",
+                    id, activity);
+        named = id;
     }
+    suspect = id;
+}
+
+/* Returns whether another is needed, since a stranger may start a thread before it stops. */
+static bool call_roll(struct attempt *attempt)
+{
+    static const char unreadable[] = "the list of threads cannot be read";
+    bool cooperative = settings.suspension == SUSPEND_COOPERATIVE;
+    size_t harmless = cooperative ? AO_int_load_acquire(&rendezvous.newcomers) : 0;
+    size_t count = os_thread_count();
+    if (count == 0 && host.replaces_malloc)
+        attempt->failure = unreadable;
+    if (count == 0 || all_threads_are_known(count - harmless))
+        return false;
+
+    struct roll_call call = {0};
+    if (!os_thread_each(note_thread, &call) || call.out_of_memory)
+        attempt->failure = unreadable;
+    else if (call.strangers <= harmless)
+        return os_thread_count() != count; /* the listing can skip a thread if another exits */
+    else if (cooperative)
+        fail_for_stranger(attempt, call.first_stranger);
+    else
+        stop_known_threads(attempt);
+    return attempt->failure == NULL;
 }
 
 static void announce_request(unsigned requested)
@@ -253,54 +144,93 @@ static void announce_request(unsigned requested)
         AO_int_store_release(&GC_stop_requested, requested);
 }
 
+static struct attempt try_to_stop(bool is_last)
+{
+    struct attempt attempt = {.is_last = is_last};
+    announce_request(true);
+    stop_known_threads(&attempt);
+    bool strangers_count = settings.suspension != SUSPEND_COOPERATIVE || host.replaces_malloc;
+    for (bool again = strangers_count && attempt.failure == NULL; again;)
+        again = call_roll(&attempt);
+    return attempt;
+}
+
+static void dismiss_all(void)
+{
+    announce_request(false);
+    for_each_thread (thread)
+        if (is_held_by_this_stop(thread))
+            summons_dismiss(thread);
+    if (summons_wake() || AO_int_load(&heap_mutex.mutex.word) == MUTEX_AWAITED)
+        AO_store(&breathing_until, os_now() + BREATHING_TIME);
+}
+
+static void tell_client(GC_EventType event)
+{
+    if (client.on_thread_event != NULL)
+        for_each_thread (thread)
+            if (is_held_by_this_stop(thread) && thread->role == ROLE_MUTATOR)
+                client.on_thread_event(event, (void *)thread->os.handle);
+}
+
 const char *world_stop(void)
 {
     if (os_process_id() != process_id)
         return "this process was not made by fork";
-    announce_request(true);
-    const char *failure = stop_known_threads() ? stop_strangers() : "a thread did not stop";
-    if (client.on_thread_event != NULL)
-        for_each_thread (thread)
-            if (thread->stopped && !thread->suspended)
-                tell_client(GC_EVENT_THREAD_SUSPENDED, thread);
-    return failure;
-}
-
-static void wake_released(void)
-{
-    AO_int_fetch_and_add1_full(&rendezvous.resumptions);
-    os_wake_all(&rendezvous.resumptions);
+    struct attempt attempt;
+    for (unsigned number = 1; (attempt = try_to_stop(number == MOST_ATTEMPTS)).may_pass; number++) {
+        dismiss_all();
+        nap(BREATHING_TIME << number / 2);
+    }
+    is_stopped = attempt.failure == NULL;
+    tell_client(GC_EVENT_THREAD_SUSPENDED);
+    return attempt.failure;
 }
 
 void world_resume(void)
 {
-    announce_request(false);
-    bool any = false;
-    for_each_thread (thread) {
-        if (thread->stopped && !thread->suspended) {
-            release(thread);
-            tell_client(GC_EVENT_THREAD_UNSUSPENDED, thread);
-            any = true;
-        }
-    }
-    if (any)
-        wake_released();
+    is_stopped = false;
+    tell_client(GC_EVENT_THREAD_UNSUSPENDED);
+    dismiss_all();
+}
+
+void world_let_others_run(void)
+{
+    uint64_t remaining = excess_over(AO_load(&breathing_until), os_now());
+    if (remaining > 0 && current.lock_depth == 0)
+        nap(remaining);
 }
 
 bool world_suspend_one(struct thread *thread)
 {
-    if (thread->suspended || !must_stop(thread))
+    /* Within a stop it has stopped already. */
+    if (is_stopped)
+        thread->suspended = thread->stopped;
+    if (is_stopped || !must_stop(thread))
         return thread->suspended;
-    struct stop stop = {0};
-    AO_int_store(&rendezvous.unanswered, 0);
+    struct summons summons = {.is_last = true};
     announce_request(true);
-    request(&stop, thread);
-    bool answered = await_answers(&stop);
+    summons_serve(&summons, thread);
+    bool answered = summons_await(&summons) == SUMMONS_ANSWERED;
     announce_request(false);
     thread->suspended = thread->stopped;
     if (!answered)
         world_resume_one(thread);
+    /* It may have been woken to take the lock, and then it would have had to wake the next. */
+    os_wake_all(&heap_mutex.mutex.word);
     return thread->suspended;
+}
+
+/* A blocked thread that has been asked to stop cannot leave its region. */
+void world_suspend_self(struct thread *self)
+{
+    region_enter(self, 0, REGION_OF_CALL);
+    if (AO_int_load(&self->state) == THREAD_BLOCKED) {
+        summons_serve(&(struct summons){0}, self);
+        self->suspended = true;
+    }
+    heap_unlock();
+    region_leave(self);
 }
 
 void world_resume_one(struct thread *thread)
@@ -308,6 +238,8 @@ void world_resume_one(struct thread *thread)
     if (!thread->suspended)
         return;
     thread->suspended = false;
-    release(thread);
-    wake_released();
+    if (is_stopped)
+        return;
+    summons_dismiss(thread);
+    summons_wake();
 }
