@@ -1,6 +1,7 @@
 #include "src/collect/startup.h"
 
 #include "config.h"
+#include "os/checkers.h"
 #include "os/process.h"
 #include "src/base/client.h"
 #include "src/base/host.h"
@@ -39,6 +40,8 @@ static void read_environment(void)
 static void apply_settings(void)
 {
     GC_dont_gc += settings.dont_gc;
+    /* Valgrind does not know the calls that track writes, and says so at length. */
+    settings.disable_incremental |= os_checker_follows_values();
     GC_find_leak |= settings.find_leak;
     if (settings.free_space_divisor != 0)
         GC_free_space_divisor = settings.free_space_divisor;
@@ -138,8 +141,10 @@ void startup_run(void)
     if (AO_int_compare_and_swap_full(&watches_forks, false, true))
         os_around_fork(before_fork, after_fork_in_parent, after_fork_in_child);
     /* This takes the loader's lock, which a thread may hold as it waits for the heap's. */
-    if (!host.replaces_malloc)
+    if (!host.replaces_malloc) {
         os_thread_locals_prepare();
+        os_checkers_prepare();
+    }
     heap_lock();
     bool first = !startup_is_done && start_under_lock();
     if (first)
@@ -147,6 +152,8 @@ void startup_run(void)
     heap_unlock();
     if (first)
         adopt_initial_thread();
+    if (first)
+        os_checkers_add_root(zones_space());
     if (first && host.started != NULL)
         host.started();
     errno = saved_errno;

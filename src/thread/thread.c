@@ -8,7 +8,7 @@
 
 #include <errno.h>
 
-OS_THREAD_LOCAL struct current current = {.cache = &no_cache};
+OS_THREAD_LOCAL struct thread_locals thread_locals = {.cache = &no_cache};
 struct thread *all_threads;
 
 struct id_entry {

@@ -66,7 +66,7 @@ struct thread {
 };
 
 /* What the calling thread knows about itself. */
-struct current {
+struct thread_locals {
     struct cache *cache; /* `no_cache` while it is unregistered or in a blocking region */
     struct thread *thread;
     unsigned lock_depth;
@@ -75,7 +75,9 @@ struct current {
     unsigned finalizer_skips;
 };
 
-INTERNAL OS_THREAD_LOCAL struct current current;
+INTERNAL OS_THREAD_LOCAL struct thread_locals thread_locals;
+#define current OS_OWN(struct thread_locals, thread_locals)
+
 INTERNAL struct thread *all_threads;
 
 #define for_each_thread(thread)                                                                    \
