@@ -3,23 +3,11 @@
  * things, and one mapped page at its start tells another collector that it is taken. */
 #include "os/memory.h"
 
+#include "os/generic/space.h"
 #include "os/linux/syscall.h"
-#include "os/process.h"
 
 #include <sys/auxv.h>
 #include <sys/mman.h>
-
-#define GIB (UINT64_C(1) << 30)
-
-/* In the first, bytes 4 and 5 of an address cannot occur together in UTF-8, and the low half is no
- * small integer. The others suit narrower address spaces. */
-static const struct range places[] = {
-    {0x4bc190000000, 0x4bc190000000 + 2048 * GIB},
-    {0x01c190000000, 0x01c190000000 + 512 * GIB},
-    {0x001d90000000, 0x001d90000000 + 48 * GIB},
-};
-
-enum { NEIGHBOURS_PER_PLACE = 4, RANDOM_HUGE_PAGES = 128 };
 
 static bool map_exactly(struct range range, int protection)
 {
@@ -31,19 +19,14 @@ static bool map_exactly(struct range range, int protection)
     return (uintptr_t)result == range.start;
 }
 
+static bool stake_out(struct range unit)
+{
+    return map_exactly(unit, PROT_NONE);
+}
+
 bool os_space_claim(struct range *space)
 {
-    for (size_t place = 0; place < sizeof places / sizeof *places; place++) {
-        size_t size = range_size(places[place]);
-        for (size_t neighbour = 0; neighbour < NEIGHBOURS_PER_PLACE; neighbour++) {
-            *space = range_at(places[place].start + neighbour * size, size);
-            if (map_exactly(range_at(space->start, OS_MAP_UNIT), PROT_NONE)) {
-                space->start += (1 + os_random_word() % RANDOM_HUGE_PAGES) * OS_HUGE_PAGE;
-                return true;
-            }
-        }
-    }
-    return false;
+    return space_choose(space, stake_out, OS_HUGE_PAGE);
 }
 
 bool os_memory_map(struct range range, bool executable)

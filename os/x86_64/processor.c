@@ -48,26 +48,8 @@ AVX2 static size_t unaligned_avx2(const uint64_t *pieces, size_t count,
     return filter_unaligned_with(match_avx2, pieces, count, sieve, found);
 }
 
-/* For each set of four lanes, the 32-bit indexes that bring the chosen lanes to the front. */
-#define LANE(n) (UINT64_C(0x100000000) + (n)*UINT64_C(0x200000002))
-static const _Alignas(32) uint64_t lanes_to_front[16][4] = {
-    {0},
-    {LANE(0)},
-    {LANE(1)},
-    {LANE(0), LANE(1)},
-    {LANE(2)},
-    {LANE(0), LANE(2)},
-    {LANE(1), LANE(2)},
-    {LANE(0), LANE(1), LANE(2)},
-    {LANE(3)},
-    {LANE(0), LANE(3)},
-    {LANE(1), LANE(3)},
-    {LANE(0), LANE(1), LANE(3)},
-    {LANE(2), LANE(3)},
-    {LANE(0), LANE(2), LANE(3)},
-    {LANE(1), LANE(2), LANE(3)},
-    {LANE(0), LANE(1), LANE(2), LANE(3)},
-};
+#define LANE_HALVES(n) (UINT64_C(0x100000000) + (n)*UINT64_C(0x200000002))
+static const _Alignas(32) uint64_t lanes_to_front[16][4] = LANES_TO_FRONT(LANE_HALVES);
 
 AVX2 static size_t aligned_avx2(const uint64_t *pieces, size_t count, const struct os_sieve *sieve,
                                 uint64_t *found)

@@ -2,6 +2,7 @@
 #ifndef SRC_BASE_BASICS_H
 #define SRC_BASE_BASICS_H
 
+#include "os/compiler.h"
 #include "os/range.h"
 
 #include <atomic_ops.h>
@@ -10,11 +11,11 @@
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 #define NOINLINE __attribute__((noinline))
-#define PRINTF_LIKE(position) __attribute__((format(__printf__, position, (position) + 1)))
+#define PRINTF_LIKE(position) __attribute__((format(OS_PRINTF, position, (position) + 1)))
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
 /* For data that a fast path reads: it spares a load of the address. */
-#define INTERNAL extern __attribute__((visibility("hidden")))
+#define INTERNAL extern OS_HIDDEN
 
 #define KIB ((size_t)1 << 10)
 #define MIB ((size_t)1 << 20)
