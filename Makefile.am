@@ -1,6 +1,6 @@
 # One makefile for the whole tree. Each part adds to these variables in its own local.mk.
 ACLOCAL_AMFLAGS = -I m4
-AM_CPPFLAGS = -I$(srcdir)/include -I$(srcdir)
+AM_CPPFLAGS = -I$(srcdir)/include -I$(srcdir) $(ATOMIC_OPS_CPPFLAGS)
 AM_CFLAGS = -std=gnu11 -Wall -Wextra
 
 bin_PROGRAMS =
@@ -35,16 +35,29 @@ libgc_la_CFLAGS = $(collector_cflags)
 libgc_la_LIBADD = libcollector.la
 libgc_la_LDFLAGS = $(collector_ldflags) -version-info 6:1:5
 
-# The static library becomes one object in which only GC_* is global, so that the collector's own
-# names cannot clash with a program's.
+# The collector's own names must not clash with those of a program that links it statically.
 all-local: libgc.stamp
-libgc.stamp: libgc.la
-	$(AM_V_GEN)if test -f .libs/libgc.a; then \
-	    $(CC) -r -nostdlib -o .libs/gleaner.o -Wl,--whole-archive .libs/libgc.a && \
-	    $(OBJCOPY) --wildcard --keep-global-symbol='GC_*' .libs/gleaner.o && \
-	    rm .libs/libgc.a && $(AR) crs .libs/libgc.a .libs/gleaner.o; \
-	fi && touch $@
 CLEANFILES += libgc.stamp
+libgc.stamp: libgc.la
+	$(AM_V_GEN)if test -f .libs/libgc.a; then $(hide_own_names); fi && touch $@
+
+if ON_WINDOWS
+libgc_la_SOURCES += os/windows/winpthreads.c
+libgc_la_LDFLAGS += -export-symbols-regex '^GC_' -lntdll
+# They get a prefix. The objects stay apart, so that only a user of pthreads needs that library.
+hide_own_names = $(AR) d .libs/libgc.a libgc_la-winpthreads.o && \
+    $(NM) --extern-only --defined-only .libs/libgc.a | \
+        $(AWK) '$$3 ~ /^[a-z]/ { print $$3, "gleaner_" $$3 }' >.libs/renames && \
+    $(OBJCOPY) --redefine-syms=.libs/renames .libs/libgc.a
+else
+# The library becomes one object, in which only GC_* is global.
+hide_own_names = $(CC) -r -nostdlib -o .libs/gleaner.o -Wl,--whole-archive .libs/libgc.a && \
+    $(OBJCOPY) --wildcard --keep-global-symbol='GC_*' .libs/gleaner.o && \
+    rm .libs/libgc.a && $(AR) crs .libs/libgc.a .libs/gleaner.o
+endif
+
+distclean-local:
+	rm -rf borrowed
 
 include include/local.mk
 include src/local.mk

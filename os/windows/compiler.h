@@ -4,14 +4,20 @@
 #define OS_WINDOWS_COMPILER_H
 
 /* The bare name is the original that the copies are made from, so using it is a mistake. */
-#define OS_THREAD_LOCAL __attribute__((section(".tls$G"), used, deprecated("go through OS_OWN")))
+#define OS_THREAD_LOCAL __attribute__((section(".tls$G"), deprecated("go through OS_OWN")))
 
+/* clang-format off */
 #define OS_OWN(type, name)                                                                         \
-  (*(type *)__extension__({                                                                        \
-    char *own_address = os_own_locals();                                                           \
-    __asm__("leaq " #name "@secrel32(%1), %0" : "=r"(own_address) : "r"(own_address));             \
-    own_address;                                                                                   \
-  }))
+    (*(type *)__extension__({                                                                      \
+        char *own_address = os_own_locals();                                                       \
+        _Pragma("GCC diagnostic push")                                                             \
+        _Pragma("GCC diagnostic ignored \"-Wdeprecated-declarations\"")                            \
+        __asm__("leaq " #name "@secrel32(%1), %0"                                                  \
+                : "=r"(own_address) : "r"(own_address), "X"(&(name)));                             \
+        _Pragma("GCC diagnostic pop")                                                              \
+        own_address;                                                                               \
+    }))
+/* clang-format on */
 
 /* The thread's environment block has a table of its copies, one for each image. */
 static inline char *os_own_locals(void)

@@ -1,0 +1,133 @@
+/* Stopping from outside. SuspendThread only makes the request; GetThreadContext waits until it has
+ * taken effect. Of a thread in a system call or an exception it gives the registers that the thread
+ * will return with, and the kernel keeps any others on the stack. Whoever calls these functions
+ * holds the heap lock. */
+#include "os/suspend.h"
+
+#include "os/sync.h"
+#include "os/windows/threads.h"
+
+/* A thread that is starting or ending can refuse for a moment. */
+enum { ATTEMPTS = 16 };
+
+#define REGISTER_SETS (CONTEXT_CONTROL | CONTEXT_INTEGER | CONTEXT_FLOATING_POINT)
+#define WIDE_REGISTER_SETS (REGISTER_SETS | 0x40) /* CONTEXT_XSTATE */
+#define WIDE_VECTORS UINT64_C(0xc4) /* the rest of YMM0-15, of ZMM0-15, and ZMM16-31 */
+
+struct hold {
+    struct hold *next;
+    uint32_t id;
+    HANDLE thread;
+    _Alignas(16) char registers[];
+};
+
+static const struct os_suspend_callbacks *callbacks;
+static DWORD register_sets, register_bytes;
+static struct hold *holds, *spare_holds;
+
+void os_suspend_prepare(const struct os_suspend_callbacks *wanted)
+{
+    KEEP_LAST_ERROR;
+    if (callbacks == NULL) {
+        register_sets =
+            (GetEnabledXStateFeatures() & WIDE_VECTORS) != 0 ? WIDE_REGISTER_SETS : REGISTER_SETS;
+        InitializeContext(NULL, register_sets, NULL, &register_bytes);
+    }
+    callbacks = wanted;
+}
+
+static bool read_registers(struct hold *hold, struct os_interruption *interruption)
+{
+    CONTEXT *context;
+    DWORD bytes = register_bytes;
+    memset(hold->registers, 0, bytes);
+    if (!InitializeContext(hold->registers, register_sets, &context, &bytes) ||
+        (register_sets == WIDE_REGISTER_SETS && !SetXStateFeaturesMask(context, WIDE_VECTORS)) ||
+        !GetThreadContext(hold->thread, context) ||
+        !thread_identify(hold->thread, &interruption->thread))
+        return false;
+    interruption->registers = range_at((uintptr_t)hold->registers, register_bytes);
+    /* A new frame may reach into the guard page, where it has stored nothing yet. */
+    struct range unused = thread_unused_stack(&interruption->thread);
+    interruption->stack_pointer = range_holds(unused, context->Rsp) ? unused.end : context->Rsp;
+    return true;
+}
+
+static bool stop_and_read(struct hold *hold, struct os_interruption *interruption)
+{
+    for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+        if (SuspendThread(hold->thread) != (DWORD)-1) {
+            if (read_registers(hold, interruption))
+                return true;
+            ResumeThread(hold->thread);
+        }
+        if (WaitForSingleObject(hold->thread, attempt > ATTEMPTS / 2) == WAIT_OBJECT_0)
+            return false;
+        os_yield();
+    }
+    return false;
+}
+
+static void move_hold(struct hold **from, struct hold **to)
+{
+    struct hold *hold = *from;
+    *from = hold->next;
+    hold->next = *to;
+    *to = hold;
+}
+
+static void drop_hold(struct hold **link)
+{
+    CloseHandle((*link)->thread);
+    move_hold(link, &spare_holds);
+}
+
+bool os_suspend(const struct os_thread *thread, void *token)
+{
+    KEEP_LAST_ERROR;
+    if (spare_holds == NULL)
+        spare_holds = allocate_pages(sizeof *spare_holds + register_bytes);
+    if (spare_holds == NULL || (spare_holds->thread = thread_open(thread->id)) == NULL)
+        return false;
+    move_hold(&spare_holds, &holds);
+    holds->id = thread->id;
+    struct os_interruption interruption;
+    if (!stop_and_read(holds, &interruption)) {
+        drop_hold(&holds);
+        return false;
+    }
+    if (!callbacks->interrupted(token, &interruption))
+        os_resume(thread);
+    return true;
+}
+
+/* Threads are resumed in about the opposite order to their suspension, so the search is short. */
+void os_resume(const struct os_thread *thread)
+{
+    KEEP_LAST_ERROR;
+    struct hold **link = &holds;
+    while ((*link)->id != thread->id)
+        link = &(*link)->next;
+    ResumeThread((*link)->thread);
+    drop_hold(link);
+}
+
+/* There are no signals, so no request is ever blocked or on its way. */
+
+void os_suspend_allow(void)
+{
+}
+
+void os_suspend_flush(void)
+{
+}
+
+int os_suspend_signal(void)
+{
+    return -1;
+}
+
+bool os_suspend_choose_signal(int number)
+{
+    return number == -1;
+}
