@@ -34,5 +34,5 @@ collector_sources += \
     os/windows/compiler.h os/windows/detachment.c os/windows/entry/thread_redirects.c \
     os/windows/images.h os/windows/locals.c os/windows/memory.c os/windows/modules.c \
     os/windows/process.c os/windows/reservations.h os/windows/suspend.c os/windows/sync.c \
-    os/windows/system.h os/windows/threads.c os/windows/threads.h os/windows/tracking.c
+    os/windows/system.h os/windows/tasks.c os/windows/tasks.h os/windows/tracking.c
 endif

@@ -12,9 +12,6 @@ uint64_t os_now(void);
 /* Sleeps while `*word` is `expected`, for `timeout_ns` at most. It may return early. */
 void os_wait(const volatile unsigned *word, unsigned expected, uint64_t timeout_ns);
 
-/* The same, for a thread that counts as stopped: none of the program's handlers run meanwhile. */
-void os_wait_undisturbed(const volatile unsigned *word, unsigned expected);
-
 /* None of the program's handlers run on this thread between these two calls, and nor does a stop
  * interrupt it. The second takes what the first returned. */
 uint64_t os_signals_defer(void);

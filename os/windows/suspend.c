@@ -5,7 +5,7 @@
 #include "os/suspend.h"
 
 #include "os/sync.h"
-#include "os/windows/threads.h"
+#include "os/windows/tasks.h"
 
 /* A thread that is starting or ending can refuse for a moment. */
 enum { ATTEMPTS = 16 };

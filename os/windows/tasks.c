@@ -1,5 +1,5 @@
 /* Threads as the kernel sees them, their stacks, and their start and end. */
-#include "os/windows/threads.h"
+#include "os/windows/tasks.h"
 
 #include "os/suspend.h"
 

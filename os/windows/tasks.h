@@ -1,6 +1,6 @@
 /* A thread's `handle` is the address of its environment block, which lasts as long as it does. */
-#ifndef OS_WINDOWS_THREADS_H
-#define OS_WINDOWS_THREADS_H
+#ifndef OS_WINDOWS_TASKS_H
+#define OS_WINDOWS_TASKS_H
 
 #include "os/thread.h"
 #include "os/windows/system.h"
