@@ -17,6 +17,9 @@ wrapper_sources =
 
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = bdw-gc.pc
+if ON_LINUX
+pkgconfig_DATA += gleaner-polls.pc
+endif
 
 # For all code that goes into one of the libraries.
 collector_cppflags = $(AM_CPPFLAGS) -DGC_BUILD -D_GNU_SOURCE $(PORT_CPPFLAGS)

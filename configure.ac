@@ -65,5 +65,5 @@ AS_IF([test "$with_cooperative_gc" = yes],
       [suspension=SUSPEND_COOPERATIVE], [suspension=SUSPEND_PREEMPTIVE])
 AC_DEFINE_UNQUOTED([DEFAULT_SUSPENSION], [$suspension], [How threads are stopped by default.])
 
-AC_CONFIG_FILES([Makefile bdw-gc.pc])
+AC_CONFIG_FILES([Makefile bdw-gc.pc gleaner-polls.pc])
 AC_OUTPUT
