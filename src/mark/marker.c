@@ -1,8 +1,9 @@
-/* Marking waits on memory and on mispredicted branches, so it works in batches of three stages:
+/* Marking waits on memory and on mispredicted branches, so it works in batches of four stages:
  *
  *   fetch    take the next batch of pieces off the stack, and prefetch them;
  *   filter   pick out, with vector instructions, the heap pointers in the batch before it;
- *   resolve  take each pointer to its slot, mark it and push it.
+ *   locate   take each pointer to its slot, and prefetch the slot's state;
+ *   mark     mark and push those that are white.
  *
  * A linked list never fills a batch. While the stack is that shallow, a plain loop is quicker. */
 #include "src/mark/marker.h"
@@ -15,6 +16,7 @@
 
 enum {
     SHALLOW = 3,
+    TARGETS_AT_ONCE = 64,
     EFFORT_PER_POINTER = 8,
     EFFORT_PER_TASK = 32,
 };
@@ -33,13 +35,15 @@ struct view {
     struct os_sieve sieve;
     const struct block *blocks;
     uint8_t *states;
+    uint64_t near_displacements;
     uint8_t white;
     uint8_t black;
 };
 
 static ALWAYS_INLINE struct view current_view(unsigned rules)
 {
-    struct view view = {marking_sieve(), heap.blocks, heap.states, heap_white(), heap.black};
+    struct view view = {marking_sieve(),          heap.blocks,  heap.states,
+                        marking.displacements[0], heap_white(), heap.black};
     if ((rules & RULE_TAGS) == 0)
         view.sieve.address_mask = UINT64_MAX;
     return view;
@@ -53,71 +57,76 @@ static unsigned rules_for(bool as_stack)
            (marking.on_dangling != NULL ? RULE_OBSERVED : 0);
 }
 
-static ALWAYS_INLINE bool is_valid_displacement(size_t inside)
+static ALWAYS_INLINE bool is_valid_displacement(const struct view *view, size_t inside)
 {
-    uint64_t bit =
-        marking.displacements[inside / 64 % COUNT_OF(marking.displacements)] >> inside % 64;
-    return (inside < MOST_DISPLACEMENT) & bit & 1;
+    if (LIKELY(inside < 64))
+        return view->near_displacements >> inside & 1;
+    return inside < MOST_DISPLACEMENT && bits_get((struct bits){marking.displacements, 1}, inside);
 }
 
 struct target {
     uint8_t *state;
-    uintptr_t start;
-    uint64_t task;
-    uint8_t marked; /* the state to give it */
-    bool is_new;
-    bool is_scanned;
+    uint64_t task; /* with a count of SCAN_NOTHING, if it has no pointers */
 };
 
-/* `found` is a word less the heap's base, with any tag still on it. */
-static ALWAYS_INLINE struct target find_target(const struct view *view, uint64_t found,
-                                               unsigned rules)
+/* Whether the next word may start another slot. A large slot, and a span's tail, end with a block.
+ */
+static ALWAYS_INLINE bool is_last_word(size_t offset, struct slot slot)
+{
+    size_t next = align_down(offset, WORD_BYTES) + WORD_BYTES;
+    return (next == slot.offset + (size_t)slot.block->granules * GRANULE) |
+           (next % BLOCK_BYTES == 0);
+}
+
+/* `found` is a word less the heap's base, with any tag still on it. False if it does not count. */
+static ALWAYS_INLINE bool locate(const struct view *view, uint64_t found, unsigned rules,
+                                 struct target *target)
 {
     size_t offset = found & view->sieve.address_mask;
     struct slot slot = slot_in(view->blocks, view->states, offset);
-    uint8_t state = AO_char_load(slot.state);
     size_t inside = offset - slot.offset;
-    struct target target = {
-        .state = slot.state,
-        .start = view->sieve.base + slot.offset,
-        .task = task_make(TASK_WORDS, view->sieve.base + slot.offset, slot.block->scan),
-        .marked = view->black,
-        .is_new = (state & view->white) != 0,
-        .is_scanned = slot.block->scan != SCAN_NOTHING,
-    };
-    if (rules & RULE_DISPLACEMENTS)
-        target.is_new &= is_valid_displacement(inside);
+    *target = (struct target){
+        slot.state, task_make(TASK_WORDS, view->sieve.base + slot.offset, slot.block->scan)};
+    if ((rules & RULE_OBSERVED) && AO_char_load(slot.state) == STATE_FREE)
+        marking.on_dangling(view->sieve.base + offset);
     if (rules & RULE_WIDE) {
-        target.is_new &= (found == offset) | (inside < TAGGED_REACH);
-        target.marked |= state & STATE_FREED;
-        bool at_end =
-            (inside + WORD_BYTES >= (size_t)slot.block->granules * GRANULE) | (state == 0);
-        if (UNLIKELY(((offset & WORD_BYTES) != 0) & at_end & (found == offset)))
+        if (UNLIKELY(found != offset))
+            return inside < TAGGED_REACH;
+        if (UNLIKELY(is_last_word(offset, slot)))
             neighbours_note(view->sieve.base + offset);
     }
-    if ((rules & RULE_OBSERVED) && state == STATE_FREE)
-        marking.on_dangling(view->sieve.base + offset);
-    return target;
+    return (rules & RULE_DISPLACEMENTS) == 0 || is_valid_displacement(view, inside);
 }
 
-static ALWAYS_INLINE uint64_t *mark_target(const struct target *target, uint64_t *top)
+static ALWAYS_INLINE bool mark_if_white(const struct view *view, uint8_t *state, unsigned rules)
 {
-    AO_char_store(target->state, target->marked);
-    *top = target->task;
-    return top + target->is_scanned;
+    uint8_t seen = AO_char_load(state);
+    if ((seen & view->white) == 0)
+        return false;
+    AO_char_store(state, view->black | (rules & RULE_WIDE ? seen & STATE_FREED : 0));
+    return true;
+}
+
+static ALWAYS_INLINE uint64_t *push_if_scanned(uint64_t *top, uint64_t task)
+{
+    *top = task;
+    return top + (piece_words(task) != SCAN_NOTHING);
 }
 
 static ALWAYS_INLINE void resolve_with(struct marker *marker, size_t count, unsigned rules)
 {
     const struct view view = current_view(rules);
     uint64_t *top = marker->stack + marker->depth;
-    for (const uint64_t *found = marker->found, *end = found + count; found < end; found++) {
-        struct target target = find_target(&view, *found, rules);
-        if (target.is_new) {
-            if (target.is_scanned)
-                __builtin_prefetch((const void *)target.start);
-            top = mark_target(&target, top);
+    for (const uint64_t *found = marker->found, *end = found + count; found < end;) {
+        struct target targets[TARGETS_AT_ONCE], *last = targets;
+        for (const uint64_t *stop = found + min_size((size_t)(end - found), TARGETS_AT_ONCE);
+             found < stop; found++) {
+            if (LIKELY(locate(&view, *found, rules, last)))
+                __builtin_prefetch(last++->state);
         }
+        for (const struct target *target = targets; target < last; target++)
+            if (mark_if_white(&view, target->state, rules))
+                top = push_if_scanned(top, target->task);
     }
     marker->depth = (size_t)(top - marker->stack);
 }
@@ -125,15 +134,14 @@ static ALWAYS_INLINE void resolve_with(struct marker *marker, size_t count, unsi
 /* Working a task out takes several dependent loads, and in a list each node would wait for them.
  * The task is nearly always the word itself, with the length of the piece that held it. Checking
  * that guess is a branch, which the processor runs ahead of. */
-static ALWAYS_INLINE void use_guess_if_right(struct target *target, uint64_t guess)
+static ALWAYS_INLINE uint64_t *push_by_guess(uint64_t *top, uint64_t task, uint64_t guess)
 {
-    uint64_t difference = target->task ^ guess;
+    uint64_t difference = task ^ guess;
     __asm__("" : "+r"(difference));
-    if (LIKELY(difference == 0)) {
-        __asm__ volatile("" : "+r"(guess));
-        target->task = guess;
-        target->is_scanned = true;
-    }
+    if (UNLIKELY(difference != 0))
+        return push_if_scanned(top, task);
+    *top = guess;
+    return top + 1;
 }
 
 static ALWAYS_INLINE void follow_shallow_with(struct marker *marker, size_t stop, unsigned rules)
@@ -150,14 +158,12 @@ static ALWAYS_INLINE void follow_shallow_with(struct marker *marker, size_t stop
         __builtin_prefetch(words - 64);
         for (size_t i = 0; i < piece_words(piece); i++) {
             uintptr_t word = AO_load(words + i);
-            if (!os_sieve_passes(&view.sieve, word))
-                continue;
-            struct target target = find_target(&view, word - view.sieve.base, rules);
-            if (target.is_new) {
-                use_guess_if_right(
-                    &target, task_make(TASK_WORDS, align_down(word, GRANULE), piece_words(piece)));
-                top = mark_target(&target, top);
-            }
+            uint64_t guess = task_make(TASK_WORDS, align_down(word, GRANULE), piece_words(piece));
+            struct target target;
+            if (os_sieve_passes(&view.sieve, word) &&
+                locate(&view, word - view.sieve.base, rules, &target) &&
+                mark_if_white(&view, target.state, rules))
+                top = push_by_guess(top, target.task, guess);
         }
         work += 2 * EFFORT_PER_POINTER;
     }
@@ -198,7 +204,7 @@ void marker_give(struct marker *marker, size_t count)
     memmove(marker->stack, marker->stack + count, marker->depth * sizeof *marker->stack);
 }
 
-/* The extra place is for the store that mark_target makes even when it pushes nothing. */
+/* The extra place is for the store that push_if_scanned makes even when it pushes nothing. */
 static void make_room(struct marker *marker, size_t tasks)
 {
     if (UNLIKELY(marker->depth + tasks + 1 > STACK_TASKS))
@@ -263,13 +269,11 @@ void marker_mark_word(struct marker *marker, uintptr_t word, bool as_stack)
 {
     const unsigned rules = rules_for(as_stack);
     const struct view view = current_view(rules);
-    if (!os_sieve_passes(&view.sieve, word))
-        return;
-    struct target target = find_target(&view, word - view.sieve.base, rules);
-    make_room(marker, 1);
-    if (target.is_new)
-        marker->depth =
-            (size_t)(mark_target(&target, marker->stack + marker->depth) - marker->stack);
+    struct target target;
+    if (os_sieve_passes(&view.sieve, word) &&
+        locate(&view, word - view.sieve.base, rules, &target) &&
+        mark_if_white(&view, target.state, rules) && piece_words(target.task) != SCAN_NOTHING)
+        marker_push(marker, target.task);
     marker->work += EFFORT_PER_POINTER;
 }
 
