@@ -1,5 +1,6 @@
 #include "os/linux/mappings.h"
 
+#include "os/linux/page_scan.h"
 #include "os/linux/syscall.h"
 #include "os/linux/text_file.h"
 #include "os/memory.h"
@@ -99,7 +100,9 @@ static bool page_was_written(uint64_t entry)
     return (entry & (present | swapped)) != 0 && (entry & (of_a_file | guard)) == 0;
 }
 
-bool pagemap_each_written(int pagemap, struct range range, range_visitor *visit, void *context)
+/* Not inlined, so that its buffer takes stack only where it is needed. */
+__attribute__((noinline)) static bool read_each_written(int pagemap, struct range range,
+                                                        range_visitor *visit, void *context)
 {
     const size_t page = os_page_size();
     uint64_t entries[256] = {0};
@@ -126,6 +129,42 @@ bool pagemap_each_written(int pagemap, struct range range, range_visitor *visit,
     if (!range_is_empty(run))
         visit(range_overlap(run, range), context);
     return true;
+}
+
+/* This skips holes at once, which matters where a runtime has reserved terabytes. It returns where
+ * it had to give up, or the end. */
+static uintptr_t scan_each_written(int pagemap, struct range range, uint64_t unwanted,
+                                   range_visitor *visit, void *context)
+{
+    const struct range pages = range_widen(range, os_page_size());
+    struct page_run runs[32] = {0};
+    struct page_scan scan = {
+        .size = sizeof scan,
+        .start = pages.start,
+        .end = pages.end,
+        .runs = (uintptr_t)runs,
+        .run_capacity = sizeof runs / sizeof *runs,
+        .inverted = unwanted,
+        .required = unwanted,
+        .any_of = PAGE_IS_PRESENT | PAGE_IS_SWAPPED,
+    };
+    for (long count; scan.start < scan.end; scan.start = scan.walk_end) {
+        if ((count = SYSCALL(SYS_ioctl, pagemap, PAGE_SCAN, &scan)) < 0)
+            return range_overlap((struct range){scan.start, scan.end}, range).start;
+        for (long i = 0; i < count; i++)
+            visit(range_overlap((struct range){runs[i].start, runs[i].end}, range), context);
+    }
+    return range.end;
+}
+
+bool pagemap_each_written(int pagemap, struct range range, range_visitor *visit, void *context)
+{
+    /* A kernel refuses a category that it does not know. */
+    const uint64_t unwanted = PAGE_IS_FILE | PAGE_IS_ZERO;
+    range.start = scan_each_written(pagemap, range, unwanted | PAGE_IS_GUARD, visit, context);
+    if (!range_is_empty(range))
+        range.start = scan_each_written(pagemap, range, unwanted, visit, context);
+    return range_is_empty(range) || read_each_written(pagemap, range, visit, context);
 }
 
 void os_memory_each_written(struct range range, range_visitor *visit, void *context)

@@ -6,6 +6,7 @@ libgc_preload_la_SOURCES = \
     src/preload/process_roots.h src/preload/quarantine.c src/preload/quarantine.h \
     src/preload/scrubbing.c src/preload/scrubbing.h src/preload/modes.h src/preload/summary.c \
     os/displaced.h os/linux/displaced.c os/survey.h os/linux/survey.c os/linux/descriptors.c \
+    os/linux/page_scan.h os/small_pages.h os/linux/small_pages.c \
     os/exit.h os/linux/glibc/early_exit.c os/linux/glibc/unused_stack.c $(wrapper_sources)
 libgc_preload_la_CPPFLAGS = $(collector_cppflags)
 # Or the compiler may turn calloc's own malloc and memset into a call of calloc.

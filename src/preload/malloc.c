@@ -1,6 +1,7 @@
 /* The malloc family, with glibc's rules for errno and for odd arguments. */
 #include "os/displaced.h"
 #include "os/memory.h"
+#include "os/small_pages.h"
 #include "src/alloc/allocate.h"
 #include "src/alloc/free.h"
 #include "src/base/zone.h"
@@ -38,11 +39,32 @@ static NOINLINE void *pop_and_scrub(struct bin *bin)
     return memset(bin_pop(bin), 0, bin->slot_bytes);
 }
 
+/* Programs ask for large buffers and stacks that they hardly touch, which huge pages would make
+ * resident. So where such a block breaks new ground, the heap keeps to small pages. */
+static void *with_small_pages(void *block, size_t size)
+{
+    static AO_t frontier;
+    struct range entered = {align_up((uintptr_t)block, OS_HUGE_PAGE),
+                            align_up((uintptr_t)block + size, OS_HUGE_PAGE)};
+    if (size >= LARGEST_SMALL && block != NULL && !range_is_empty(entered) &&
+        entered.end > AO_load(&frontier)) {
+        AO_store(&frontier, entered.end);
+        os_memory_prefer_small_pages(entered);
+    }
+    return block;
+}
+
+static void *take_exactly(size_t size, size_t alignment, bool zeroed)
+{
+    struct request request = {allocate_padded(size), alignment, KIND_MALLOC, zeroed};
+    return with_small_pages(allocate_or_null(request), size);
+}
+
 static NOINLINE void *take_slowly(size_t size)
 {
     if (scrubbing_is_on())
         scrubbing_count(max_size(size, LARGEST_QUICK));
-    return allocate_slowly(size, KIND_MALLOC);
+    return size < LARGEST_SMALL ? allocate_slowly(size, KIND_MALLOC) : take_exactly(size, 0, false);
 }
 
 /* What was freed last is still in the nearest cache, so the list comes before the run. */
@@ -73,7 +95,7 @@ void *calloc(size_t count, size_t size)
         return fail(ENOMEM);
     /* The heap knows which part of a large block is zero already. */
     if (bytes >= LARGEST_SMALL)
-        return allocate_or_null((struct request){allocate_padded(bytes), 0, KIND_MALLOC, true});
+        return take_exactly(bytes, 0, true);
     void *block = take(bytes);
     return block != NULL ? memset(block, 0, bytes) : NULL;
 }
@@ -199,8 +221,7 @@ void *memalign(size_t alignment, size_t size)
     if (alignment > SIZE_MAX / 2 + 1)
         return fail(EINVAL);
     size_t power_of_two = (size_t)2 << (63 - __builtin_clzll(alignment - 1));
-    return allocate_or_null(
-        (struct request){allocate_padded(size), power_of_two, KIND_MALLOC, false});
+    return take_exactly(size, power_of_two, false);
 }
 
 void *aligned_alloc(size_t alignment, size_t size)
