@@ -21,6 +21,7 @@
 
 #define LEAST_ALLOWANCE (4 * MIB)
 #define LEAST_MALLOC_ALLOWANCE (16 * MIB)
+#define MOST_UNTRACKED_ROOTS (8 * MIB)
 #define LONGEST_PAUSE (5 * MILLISECOND)
 #define LONGEST_INCREMENTAL_PAUSE (2 * MILLISECOND)
 #define SHORTEST_ASSIST (20 * MICROSECOND)
@@ -73,6 +74,16 @@ static bool may_try_tracking(void)
             GC_gc_no - state.refused_at >= CYCLES_BETWEEN_TRACKING_ATTEMPTS);
 }
 
+/* Writes to a preloaded program's mappings are not tracked, so every pause reads them all. And one
+ * that frees properly should not pay for faults. */
+static bool tracking_could_pay(void)
+{
+    return !host.replaces_malloc || settings.enable_incremental ||
+           settings.schedule != SCHEDULE_AUTO ||
+           (state.pacer.fruitless_streak == 0 && state.pacer.roots < state.pacer.scanned / 4 &&
+            state.pacer.roots < MOST_UNTRACKED_ROOTS);
+}
+
 bool collector_can_track(void)
 {
     if (settings.disable_incremental)
@@ -110,7 +121,9 @@ static size_t most_goal(void)
 
 static struct pacer_limits limits(void)
 {
-    size_t least = host.replaces_malloc ? LEAST_MALLOC_ALLOWANCE : LEAST_ALLOWANCE;
+    /* A preloaded program's roots are heaps of its own. */
+    size_t least =
+        host.replaces_malloc ? LEAST_MALLOC_ALLOWANCE + state.pacer.roots / 2 : LEAST_ALLOWANCE;
     return (struct pacer_limits){
         .least_goal = state.least_heap,
         .most_goal = most_goal(),
@@ -118,7 +131,7 @@ static struct pacer_limits limits(void)
         .divisor = max_size(GC_free_space_divisor, 1),
         .longest_pause_ns = longest_pause(),
         .pauses_first = settings.enable_incremental,
-        .can_track = may_try_tracking(),
+        .can_track = may_try_tracking() && tracking_could_pay(),
         .forced = settings.schedule,
     };
 }
@@ -150,6 +163,7 @@ static void review_if_swept(void)
         return;
     state.needs_review = false;
     const struct cycle_summary *summary = cycle_summary();
+    bool found_little = heap.swept_bytes - collector_baseline.swept_bytes < state.used_at_end / 8;
     struct cycle_report report = {
         .schedule = summary->schedule,
         .allocated = excess_over(state.used_at_end, state.pacer.live),
@@ -161,7 +175,7 @@ static void review_if_swept(void)
         .cost_ns = summary->cost_ns,
         .trace_ns = summary->trace_ns,
         .markers = summary->markers,
-        .fruitless = summary->skipped || summary->spared,
+        .fruitless = summary->skipped || (summary->spared && found_little),
     };
     struct pacer_limits now = limits();
     pacer_observe(&state.pacer, &now, &report);
