@@ -6,6 +6,7 @@
 #include "os/tracking.h"
 
 #include "os/linux/mappings.h"
+#include "os/linux/page_scan.h"
 #include "os/linux/syscall.h"
 #include "os/linux/text_file.h"
 
@@ -23,18 +24,10 @@ struct fault_registration {
 struct fault_protection {
     uint64_t start, length, mode;
 };
-struct page_run {
-    uint64_t start, end, categories;
-};
-struct page_scan {
-    uint64_t size, flags, start, end, walk_end, runs, run_capacity, most_pages;
-    uint64_t inverted, required, any_of, reported;
-};
 
 #define FAULT_HANDSHAKE _IOWR(0xAA, 0x3F, struct fault_handshake)
 #define FAULT_REGISTER _IOWR(0xAA, 0x00, struct fault_registration)
 #define FAULT_PROTECT _IOWR(0xAA, 0x06, struct fault_protection)
-#define PAGE_SCAN _IOWR('f', 16, struct page_scan)
 
 enum {
     FAULT_VERSION = 0xAA,
@@ -45,7 +38,6 @@ enum {
     PROTECT = 1,
     UNPROTECT_WITHOUT_WAKING = 2,
     SCAN_CHECKS_TRACKING = 2,
-    PAGE_IS_WRITTEN = 2,
 };
 
 struct kept_descriptor {
