@@ -8,6 +8,7 @@
  * A linked list never fills a batch. While the stack is that shallow, a plain loop is quicker. */
 #include "src/mark/marker.h"
 
+#include "os/memory.h"
 #include "src/mark/neighbours.h"
 #include "src/mark/pool.h"
 #include "src/mark/rescan.h"
@@ -382,9 +383,19 @@ static void scanner_word(struct scanner *scanner, uintptr_t word)
     marker_mark_word((struct marker *)scanner, word, false);
 }
 
+static void push_written(struct range range, void *marker)
+{
+    marker_push_range(marker, range);
+}
+
+/* A program may malloc far more than it touches, and reading the rest would fault it in. */
 static void scanner_range(struct scanner *scanner, struct range range)
 {
-    marker_push_range((struct marker *)scanner, range);
+    if (UNLIKELY(range_size(range) > OS_HUGE_PAGE) && marking.wide &&
+        AO_int_load(&marking.world_stopped))
+        os_memory_each_written(range, push_written, scanner);
+    else
+        marker_push_range((struct marker *)scanner, range);
 }
 
 void marker_create(struct marker *marker)
