@@ -2,6 +2,7 @@
 #include "src/api/entry.h"
 #include "src/base/settings.h"
 #include "src/heap/blocks.h"
+#include "src/thread/world.h"
 
 #include <errno.h>
 
@@ -47,6 +48,7 @@ static bool collect(GC_stop_func should_stop, bool unmap)
     int saved_errno = errno;
     if (startup_attach() == NULL)
         return false;
+    world_let_others_run();
     collector_call_helpers(false);
     heap_lock();
     bool collected = collector_collect(should_stop);

@@ -5,6 +5,7 @@ collector_sources += \
     src/api/marks.c src/api/options.c src/api/pointer_checks.c src/api/printing.c \
     src/api/root_set.c src/api/statistics.c src/api/threads.c src/api/toggle_references.c \
     src/api/typed.c src/heap/label.c src/heap/label.h
+collector_sources += src/api/walk.c
 collector_sources += src/api/errands.c src/api/errands.h os/posix/entry/results.h
 
 collector_sources += os/checkers.h os/stacks.h

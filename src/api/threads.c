@@ -133,24 +133,12 @@ void GC_start_world_external(void)
     GC_alloc_unlock();
 }
 
-/* Called with the lock, which it drops. A blocked thread that is asked to stop cannot leave. */
-static void suspend_self(struct thread *self)
-{
-    region_enter(self, 0, REGION_OF_LOCK);
-    if (self->region.entered) {
-        self->stopped = self->suspended = true;
-        thread_state_change(&self->state, EVENT_REQUEST);
-    }
-    heap_unlock();
-    region_leave(self);
-}
-
 void GC_suspend_thread(void *handle)
 {
     api_lock_attached();
     struct thread *thread = thread_with_handle((uintptr_t)handle);
     if (thread != NULL && thread == thread_self()) {
-        suspend_self(thread);
+        world_suspend_self(thread);
         return;
     }
     if (thread != NULL)

@@ -117,13 +117,14 @@ void roots_add_provider(struct root_provider *provider)
 /* A checker would follow an uninitialised word through the whole collector. Trusting the root
  * itself would hide the program's own faults, so the visitor gets copies. They overlap by a word,
  * for the sake of unaligned pointers. */
-static NOINLINE void visit_trusted_copies(struct range range, enum root_source source)
+static NOINLINE void visit_trusted_copies(const struct root *whole)
 {
     uintptr_t copy[PIECE_WORDS + 1];
-    for (range = range_shrink(range, WORD_BYTES); !range_is_empty(range);
+    for (struct range range = range_shrink(whole->range, WORD_BYTES); !range_is_empty(range);
          range.start += PIECE_BYTES) {
         size_t words = min_size(range_size(range) / WORD_BYTES, COUNT_OF(copy));
-        struct root root = {range_at((uintptr_t)copy, words * WORD_BYTES), source};
+        struct root root = {range_at((uintptr_t)copy, words * WORD_BYTES), whole->source,
+                            whole->origin + (range.start - whole->range.start)};
         os_checker_look_away();
         for (size_t i = 0; i < words; i++)
             copy[i] = AO_load((const AO_t *)range.start + i);
@@ -133,14 +134,19 @@ static NOINLINE void visit_trusted_copies(struct range range, enum root_source s
     }
 }
 
-void roots_add(struct range range, enum root_source source)
+void roots_add_copy(struct range range, enum root_source source, uintptr_t origin)
 {
     if (visitor == NULL || range_is_empty(range))
         return;
     if (os_checker_follows_values())
-        visit_trusted_copies(range, source);
+        visit_trusted_copies(&(struct root){range, source, origin});
     else
-        visitor(&(struct root){range, source});
+        visitor(&(struct root){range, source, origin});
+}
+
+void roots_add(struct range range, enum root_source source)
+{
+    roots_add_copy(range, source, range.start);
 }
 
 static void add_unless_excluded(struct range range, enum root_source source)

@@ -21,6 +21,7 @@ enum root_source {
 struct root {
     struct range range;
     enum root_source source;
+    uintptr_t origin; /* where its contents belong: its start, unless it is a copy */
 };
 
 static inline bool root_is_like_stack(const struct root *root)
@@ -47,6 +48,7 @@ bool roots_are_settled(void);
 
 /* For the hooks that roots_each calls. At any other time it does nothing. */
 void roots_add(struct range range, enum root_source source);
+void roots_add_copy(struct range range, enum root_source source, uintptr_t origin);
 
 /* Further roots that belong to the collector. `add` calls roots_add. */
 struct root_provider {

@@ -121,7 +121,7 @@ static bool is_at_home(const struct thread *thread, uintptr_t pointer)
 
 static const char *add_stacks_of(struct thread *thread)
 {
-    if (thread->role == ROLE_STRANGER)
+    if (thread->role == ROLE_STRANGER && was_interrupted(thread))
         learn_about_stranger(thread);
     uintptr_t lowest = stacks_pointer_of(thread);
     uintptr_t pointer = lowest + (was_interrupted(thread) ? os_red_zone_bytes : 0);

@@ -144,3 +144,26 @@ TEST(write_barrier_calls_store)
     CHECK_INTACT(watch);
     CHECK(is_filled(*holder, 1, WATCHED_SIZE));
 }
+
+TEST_WITH(reluctant_heap_grows_only_when_it_must, BEFORE_INIT)
+{
+    static slot kept[BATCH];
+    GC_set_dont_expand(1);
+    GC_INIT();
+    for (size_t i = 0; i < BATCH; i++)
+        CHECK((kept[i] = GC_MALLOC(320 * KIB)));
+    churn(64 * MIB);
+    CHECK_THAT(GC_get_heap_size(), <, 44 * MIB);
+}
+
+TEST(stop_function_can_be_restored)
+{
+    GC_stop_func usual = GC_get_stop_func();
+    CHECK(usual && !usual());
+    GC_set_stop_func(give_up);
+    GC_word before = GC_get_gc_no();
+    GC_gcollect();
+    CHECK_THAT(GC_get_gc_no(), ==, before);
+    GC_set_stop_func(usual);
+    collect();
+}

@@ -83,3 +83,65 @@ TEST(stray_arithmetic_is_reported)
     GC_same_obj(GC_malloc(64), GC_malloc(64));
     CHECK_THAT(complaints, ==, 1);
 }
+
+static void GC_CALLBACK complain_of_one(void *address UNUSED)
+{
+    complaints++;
+}
+
+TEST_WITH(unseen_pointers_are_reported, BEFORE_INIT)
+{
+    GC_set_all_interior_pointers(0);
+    GC_INIT();
+    GC_is_visible_print_proc = GC_is_valid_displacement_print_proc = complain_of_one;
+    char *object = GC_MALLOC(64);
+    GC_PTR_STORE_AND_DIRTY(object, object);
+    CHECK_THAT(complaints, ==, 0);
+    GC_is_valid_displacement(object + 8);
+    GC_is_visible(GC_MALLOC_ATOMIC(64));
+    CHECK_THAT(complaints, ==, 2);
+    GC_REGISTER_DISPLACEMENT(8);
+    GC_is_valid_displacement(object + 8);
+    CHECK_THAT(complaints, ==, 2);
+}
+
+TEST(replaced_finalizer_is_returned)
+{
+    GC_finalization_proc old;
+    void *object = new_object(), *old_data;
+    GC_REGISTER_FINALIZER(object, count, &finalized, &old, &old_data);
+    CHECK(!old && !old_data);
+    GC_REGISTER_FINALIZER(object, NULL, NULL, &old, &old_data);
+    CHECK(old == count && old_data == &finalized);
+}
+
+/* The list of runs holds the messages for the rest. */
+static char *write_at(ptrdiff_t offset)
+{
+    char *object = opaque_pointer(GC_MALLOC_ATOMIC(10));
+    object[offset] = 1;
+    return object;
+}
+
+TEST_WITH(overrun_found_by_free, UNLISTED)
+{
+    GC_FREE(write_at(10));
+}
+
+TEST_WITH(overrun_found_by_collection, UNLISTED)
+{
+    write_at(10);
+    collect();
+}
+
+TEST_WITH(underrun, UNLISTED)
+{
+    GC_FREE(write_at(-1));
+}
+
+TEST_WITH(double_free, UNLISTED)
+{
+    char *object = write_at(0);
+    GC_FREE(object);
+    GC_FREE(object);
+}

@@ -153,3 +153,40 @@ TEST(dropped_toggle_references_are_forgotten)
     CHECK_RECLAIMED(watch);
     CHECK_THAT(questions, ==, 0);
 }
+
+static NOINLINE void give_new_children(const hidden_pointer *items)
+{
+    for (size_t i = 0; i < BATCH; i++)
+        ((struct item *)reveal(items[i]))->child = memset(GC_MALLOC(32), 7, 32);
+}
+
+static NOINLINE void hide_kept(hidden_pointer *items)
+{
+    for (size_t i = 0; i < BATCH; i++)
+        items[i] = hide(kept[i]);
+    clear_slots(kept);
+}
+
+/* Old objects get new children after a concurrent cycle has scanned them, and die in that cycle. */
+TEST(late_referents_outlast_a_dying_object)
+{
+    static hidden_pointer items[BATCH];
+    GC_enable_incremental();
+    if (!GC_is_incremental_mode())
+        skip("no write tracking");
+    keep_finalized();
+    collect();
+    hide_kept(items);
+    scrub_stack();
+    GC_word before = GC_get_gc_no();
+    GC_set_disable_automatic_collection(1);
+    GC_start_incremental_collection();
+    GC_collect_a_little();
+    if (GC_get_gc_no() == before)
+        give_new_children(items);
+    scrub_stack();
+    while (GC_collect_a_little())
+        GC_SAFEPOINT();
+    collect();
+    CHECK_THAT(count_called(1), >=, MOST);
+}

@@ -198,3 +198,45 @@ TEST_WITH(dump, UNLISTED)
     GC_dump_finalization();
     GC_dump_named("a-name-to-find");
 }
+
+TEST(changed_marks_lose_nothing)
+{
+    static slot holder[1];
+    slot *slots = holder[0] = GC_MALLOC(BATCH * sizeof(slot));
+    collect();
+    for (int round = 0; round < 4; round++) {
+        struct watch *watch = watch_slots(slots);
+        GC_alloc_lock();
+        for (size_t i = 0; i < BATCH; i++)
+            GC_set_mark_bit(slots[i]);
+        GC_clear_mark_bit((void *)slots);
+        GC_alloc_unlock();
+        churn_through_cycles(1);
+        CHECK_INTACT(watch);
+    }
+}
+
+static void GC_CALLBACK count_odd_size(void *object UNUSED, size_t size, void *count)
+{
+    *(size_t *)count += size >= ODD_SIZE / 10 && size < ODD_SIZE / 8;
+}
+
+static void *allocate_one_and_wait(void *unused)
+{
+    kept[0] = GC_MALLOC_UNCOLLECTABLE(ODD_SIZE / 10);
+    return wait_for_stage_2(unused);
+}
+
+TEST(enumeration_leaves_out_unused_slots)
+{
+    size_t count = 0;
+    pthread_t thread = start_thread(allocate_one_and_wait, NULL);
+    await_stage(1);
+    collect();
+    GC_alloc_lock();
+    GC_enumerate_reachable_objects_inner(count_odd_size, &count);
+    GC_alloc_unlock();
+    CHECK_THAT(count, ==, 1);
+    reach_stage(2);
+    join_thread(thread);
+}

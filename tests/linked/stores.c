@@ -1,6 +1,8 @@
 /* Stores that a minor or concurrent cycle must not miss. The list of runs forces each schedule. */
 #include "tests/support/cases.h"
 
+#include <gc/gc_typed.h>
+
 static void check_new_objects_in(slot *table)
 {
     for (int round = 0; round < 2; round++) {
@@ -113,4 +115,15 @@ TEST(into_blocks_reused_during_a_trace)
     static slot *home;
     home = GC_MALLOC(BATCH * sizeof(slot));
     run_beside_cycles(rehouse, &home, watch_slots(home));
+}
+
+TEST(into_typed_objects)
+{
+    GC_word bitmap[PAGE_SLOTS * BATCH / GC_WORDSZ] = {0};
+    for (size_t i = 0; i < BATCH; i++)
+        GC_set_bit(bitmap, i * PAGE_SLOTS);
+    check_new_objects_in(
+        GC_malloc_explicitly_typed(table_size, GC_make_descriptor(bitmap, PAGE_SLOTS * BATCH)));
+    check_new_objects_in(GC_calloc_explicitly_typed(BATCH, table_size / BATCH,
+                                                    GC_make_descriptor(bitmap, PAGE_SLOTS)));
 }

@@ -1,6 +1,8 @@
 /* Threads that the collector starts: their roots, their ends, and their blocking regions. */
 #include "tests/support/cases.h"
 
+#include <gc/javaxfc.h>
+
 #include <sched.h>
 
 static struct watch *_Atomic shared_watch;
@@ -317,6 +319,45 @@ TEST(stopping_the_world_by_hand)
     while (finished == count)
         sched_yield();
     reach_stage(2);
+    join_thread(thread);
+}
+
+TEST(suspending_one_thread)
+{
+    pthread_t thread = start_thread(count_until_told, NULL);
+    await_stage(1);
+    GC_suspend_thread(thread);
+    size_t count = finished;
+    collect();
+    sleep_milliseconds(20);
+    CHECK(GC_is_thread_suspended(thread) && finished == count);
+    GC_resume_thread(thread);
+    CHECK(!GC_is_thread_suspended(thread));
+    while (finished == count)
+        sched_yield();
+    reach_stage(2);
+    join_thread(thread);
+}
+
+static void *suspend_itself(void *unused)
+{
+    slot locals[BATCH];
+    struct watch *watch = watch_slots(locals);
+    GC_suspend_thread(pthread_self());
+    CHECK(has_reached_stage(1));
+    CHECK_INTACT(watch);
+    opaque_pointer(locals);
+    return unused;
+}
+
+TEST(thread_suspends_itself)
+{
+    pthread_t thread = start_thread(suspend_itself, NULL);
+    while (!GC_is_thread_suspended(thread))
+        sleep_milliseconds(1);
+    churn_through_cycles(2);
+    reach_stage(1);
+    GC_resume_thread(thread);
     join_thread(thread);
 }
 

@@ -61,7 +61,7 @@ GC_API int GC_unregister_my_thread(void);
 /* Whether this thread is registered. */
 GC_API int GC_thread_is_registered(void);
 
-/* Describes this thread's ordinary stack and its signal stack. */
+/* Describes this thread's ordinary stack and its signal stack. Gleaner finds both itself. */
 GC_API void GC_register_altstack(void *stack, GC_word stack_size, void *altstack,
                                  GC_word altstack_size);
 

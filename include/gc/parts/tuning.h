@@ -33,7 +33,7 @@ GC_API int GC_get_force_unmap_on_gcollect(void);
 GC_API void GC_set_max_retries(GC_word count);
 GC_API GC_word GC_get_max_retries(void);
 
-/* The size of the uncollectable objects, for pacing. Allocation and GC_free keep it up to date. */
+/* How much of the heap the program manages by hand. */
 GC_API void GC_set_non_gc_bytes(GC_word bytes);
 GC_API GC_word GC_get_non_gc_bytes(void);
 
