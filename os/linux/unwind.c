@@ -1,0 +1,220 @@
+/* libgcc's unwinder, by way of backtrace, can take any stack, but works out every frame afresh. To
+ * afford a stack for each malloc, the rule for each return address is remembered in one word, and a
+ * stack made of usual frames is walked by those alone. */
+#include "os/unwind.h"
+
+#include "os/linux/frame_rule.h"
+
+#include <atomic_ops.h>
+#include <dlfcn.h>
+#include <errno.h>
+#include <link.h>
+#include <string.h>
+#include <sys/auxv.h>
+
+#if __has_include(<execinfo.h>)
+#  include <execinfo.h>
+#else
+static int backtrace(void **frames, int most)
+{
+    (void)frames, (void)most;
+    return 0;
+}
+#endif
+
+#ifdef __x86_64__
+enum { HAS_FRAME_RULES = true };
+#else
+enum { HAS_FRAME_RULES = false };
+#endif
+
+enum {
+    WAYS = 2,
+    SET_BITS = 15, /* of an address; the other 32 are the tag */
+    MOST_LASTING = 32,
+    MOST_OWN_FRAMES = 12,
+};
+
+_Static_assert(sizeof(AO_t) * WAYS << SET_BITS == OS_UNWIND_CACHE_BYTES, "the cache is all sets");
+
+union entry {
+    AO_t word;
+    struct {
+        struct frame_rule rule;
+        uint32_t tag;
+    };
+};
+
+/* libgcc's struct dwarf_eh_bases. */
+struct bases {
+    uintptr_t text, data, function;
+};
+
+static struct {
+    AO_t *cache;
+    const uint8_t *(*find_entry)(uintptr_t code, struct bases *bases);
+    struct range own; /* empty when the collector is part of the program */
+    struct range loader, libgcc;
+    struct range lasting[MOST_LASTING]; /* some modules that are never unloaded */
+    size_t lasting_count;
+    bool sees_loader;
+    volatile unsigned has_rules_that_may_go;
+} unwinder;
+
+static struct range extent_of(const struct dl_phdr_info *module)
+{
+    struct range extent = {0};
+    for (size_t i = 0; i < module->dlpi_phnum; i++) {
+        const Elf64_Phdr *header = &module->dlpi_phdr[i];
+        if (header->p_type != PT_LOAD)
+            continue;
+        if (extent.end == 0)
+            extent.start = module->dlpi_addr + header->p_vaddr;
+        extent.end = module->dlpi_addr + header->p_vaddr + header->p_memsz;
+    }
+    return extent;
+}
+
+/* Whatever dlopen has added comes after the loader in the list. */
+static int note_module(struct dl_phdr_info *module, size_t size, void *context)
+{
+    (void)size, (void)context;
+    const struct range extent = extent_of(module);
+    const uintptr_t loader = getauxval(AT_BASE);
+    bool is_program = unwinder.lasting_count == 0,
+         is_own = range_holds(extent, (uintptr_t)os_unwind);
+    if ((is_program || is_own || (loader != 0 && range_is_empty(unwinder.loader))) &&
+        unwinder.lasting_count < MOST_LASTING)
+        unwinder.lasting[unwinder.lasting_count++] = extent;
+    if (is_own && !is_program)
+        unwinder.own = extent;
+    if (range_holds(extent, loader))
+        unwinder.loader = extent;
+    if (range_holds(extent, (uintptr_t)unwinder.find_entry))
+        unwinder.libgcc = extent;
+    return 0;
+}
+
+bool os_unwind_start(void *cache)
+{
+    void *frame;
+    if (backtrace(&frame, 1) == 0)
+        return false;
+    void *libgcc = HAS_FRAME_RULES ? dlopen("libgcc_s.so.1", RTLD_NOW | RTLD_NOLOAD) : NULL;
+    if (libgcc != NULL)
+        *(void **)&unwinder.find_entry = dlsym(libgcc, "_Unwind_Find_FDE");
+    unwinder.cache = cache;
+    dl_iterate_phdr(note_module, NULL);
+    return true;
+}
+
+void os_unwind_sees_every_malloc(void)
+{
+    unwinder.sees_loader = !range_is_empty(unwinder.loader);
+}
+
+static bool is_lasting(uintptr_t address)
+{
+    for (size_t i = 0; i < unwinder.lasting_count; i++)
+        if (range_holds(unwinder.lasting[i], address))
+            return true;
+    return false;
+}
+
+/* The loader allocates before it maps a library, which may take the place of another. */
+static void forget_what_may_go(void)
+{
+    AO_int_store(&unwinder.has_rules_that_may_go, false);
+    for (size_t i = 0; i < WAYS << SET_BITS; i++)
+        if ((union entry){AO_load(&unwinder.cache[i])}.rule.may_go)
+            AO_store(&unwinder.cache[i], 0);
+}
+
+/* libgcc calls malloc with the lock held that a look-up takes, so its frames end a stack. */
+static struct frame_rule look_up(uintptr_t return_address)
+{
+    struct bases bases;
+    const uintptr_t call = return_address - 1;
+    const uint8_t *entry =
+        range_holds(unwinder.libgcc, call) ? NULL : unwinder.find_entry(call, &bases);
+    return entry != NULL ? frame_rule_at(entry, call - bases.function)
+                         : (struct frame_rule){.kind = FRAME_OUTERMOST};
+}
+
+static __attribute__((noinline)) struct frame_rule learn(uintptr_t return_address, AO_t *set)
+{
+    int saved_errno = errno;
+    union entry entry = {.rule = look_up(return_address),
+                         .tag = (uint32_t)(return_address >> SET_BITS)};
+    errno = saved_errno;
+    entry.rule.may_go = !is_lasting(return_address);
+    if (entry.rule.may_go && !unwinder.sees_loader)
+        return entry.rule;
+    AO_store(&set[1], AO_load(&set[0]));
+    AO_store(&set[0], entry.word);
+    if (entry.rule.may_go)
+        AO_int_store(&unwinder.has_rules_that_may_go, true);
+    return entry.rule;
+}
+
+static inline struct frame_rule rule_for(AO_t *cache, uintptr_t return_address)
+{
+    AO_t *set = cache + return_address % (1 << SET_BITS) * WAYS;
+    for (size_t way = 0; way < WAYS; way++) {
+        union entry entry = {AO_load(&set[way])};
+        if (__builtin_expect(entry.tag == return_address >> SET_BITS, 1))
+            return entry.rule;
+    }
+    return learn(return_address, set);
+}
+
+/* SIZE_MAX on meeting an unusual frame. */
+static size_t walk_by_rules(const uintptr_t *frame, uintptr_t *frames, size_t most)
+{
+    AO_t *const cache = unwinder.cache;
+    const uintptr_t *fp = (const uintptr_t *)frame[0], *sp = frame + 2;
+    size_t count = 0;
+    for (uintptr_t address; (address = sp[-1]) >> SET_BITS != 0;) {
+        frames[count] = address;
+        count += count > 0 || !range_holds(unwinder.own, address);
+        if (count == most)
+            break;
+        struct frame_rule rule = rule_for(cache, address);
+        if (rule.kind == FRAME_UNUSUAL)
+            return SIZE_MAX;
+        const uintptr_t *top = (rule.kind == FRAME_BY_FP ? fp : sp) + rule.words;
+        if (top <= sp)
+            break;
+        sp = top;
+        if (rule.saved_fp != 0)
+            fp = (const uintptr_t *)sp[-(int)rule.saved_fp];
+    }
+    return count;
+}
+
+static __attribute__((noinline)) size_t walk_fully(const void *from, uintptr_t *frames, size_t most)
+{
+    void *all[MOST_OWN_FRAMES + OS_MOST_FRAMES];
+    int saved_errno = errno;
+    size_t next = 0, count = 0, end = (size_t)backtrace(all, (int)(MOST_OWN_FRAMES + most));
+    errno = saved_errno;
+    while (next < end && all[next] != from)
+        next++;
+    while (next < end && range_holds(unwinder.own, (uintptr_t)all[next]))
+        next++;
+    while (next < end && count < most)
+        frames[count++] = (uintptr_t)all[next++];
+    return count;
+}
+
+size_t os_unwind(struct os_caller caller, uintptr_t *frames, size_t most)
+{
+    size_t count =
+        unwinder.find_entry != NULL ? walk_by_rules(caller.frame, frames, most) : SIZE_MAX;
+    if (count == SIZE_MAX)
+        count = walk_fully(caller.return_address, frames, most);
+    if (count > 0 && range_holds(unwinder.loader, frames[0]) &&
+        AO_int_load(&unwinder.has_rules_that_may_go))
+        forget_what_may_go();
+    return count;
+}
