@@ -170,8 +170,9 @@ void *GC_base(void *address)
 
 size_t GC_size(const void *address)
 {
-    struct object object;
-    return object_find((uintptr_t)address, &object) ? object.bytes : 0;
+    return heap_holds((uintptr_t)address)
+               ? block_object_bytes(&heap.blocks[block_of((uintptr_t)address)])
+               : 0;
 }
 
 int GC_is_heap_ptr(const void *address)

@@ -52,6 +52,7 @@ struct span {
     size_t object_bytes; /* less than the slot only in a large span */
     uint32_t blocks;
     uint32_t next, previous; /* in a ring of spans that have room; 0 when in none */
+    uint32_t rescanned_in;   /* the last cleaning that queued this large object */
     uint16_t free_slots;
     uint16_t first_free; /* no slot below it is free */
     uint8_t size_class;

@@ -43,6 +43,14 @@ static inline struct range object_range(const struct object *object)
     return range_at(object->start, object->bytes);
 }
 
+/* 0 for a free block. */
+static inline size_t block_object_bytes(const struct block *block)
+{
+    if (LIKELY(block->granules != 0))
+        return (size_t)block->granules * GRANULE;
+    return block->states != 0 ? heap.spans[block->span].object_bytes : 0;
+}
+
 /* False when `address` is not within a slot that is in use. */
 static inline bool object_find(uintptr_t address, struct object *object)
 {
@@ -52,9 +60,8 @@ static inline bool object_find(uintptr_t address, struct object *object)
     if (AO_char_load(slot.state) == STATE_FREE)
         return false;
     const struct block *block = slot.block;
-    size_t bytes = block->granules != 0 ? (size_t)block->granules * GRANULE
-                                        : heap.spans[block->span].object_bytes;
-    *object = (struct object){heap.base + slot.offset, bytes, slot.state, block->span, block->kind};
+    *object = (struct object){heap.base + slot.offset, block_object_bytes(block), slot.state,
+                              block->span, block->kind};
     return true;
 }
 

@@ -12,12 +12,13 @@ enum {
     EFFORT_PER_SLICE = 4096,
 };
 
-static volatile unsigned current_cleaning;
+static volatile unsigned current_cleaning, cleanings;
 static AO_t written_pages, faults;
 
 void rescan_push_cleaning(struct marker *marker, enum cleaning cleaning)
 {
     AO_int_store(&current_cleaning, cleaning);
+    AO_int_store(&cleanings, cleanings + 1);
     for (size_t offset = 0, extent = heap_extent(); offset < extent; offset += SLICE_BYTES)
         marker_push(marker, task_make(TASK_CLEAN, heap.base + offset, 0));
 }
@@ -43,6 +44,13 @@ static bool needs_rescan(const struct slice *slice, size_t block)
     return AO_int_load_acquire(&descriptor->states) != 0 && descriptor->scan != SCAN_NOTHING &&
            kinds[descriptor->kind].layout != LAYOUT_CLIENT_CODE &&
            (slice->cleaning != CLEAN_OLD || heap.spans[descriptor->span].holds_old);
+}
+
+/* Its descriptor can only be applied to all of it, so it is protected and scanned as a whole. */
+static bool is_in_large_described(size_t block)
+{
+    const struct block *descriptor = &heap.blocks[block];
+    return descriptor->granules == 0 && kinds[descriptor->kind].layout == LAYOUT_DESCRIBED;
 }
 
 /* A fault costs several times what scanning the page does. So a block that is being allocated in
@@ -78,7 +86,7 @@ static void protect_some(struct slice *slice, struct range written)
     for (struct range part; !range_is_empty(written); written.start = part.end) {
         part = part_in_first_block(written);
         size_t block = block_of(part.start);
-        if (!needs_rescan(slice, block) ||
+        if (!needs_rescan(slice, block) || is_in_large_described(block) ||
             !is_worth_protecting(slice, block, range_size(part) / SMALL_PAGE)) {
             if (!range_is_empty(run))
                 protection_apply(run);
@@ -116,6 +124,22 @@ static bool holds_marked(struct range part)
     return find_marked(span_states(first.block->span), first.index, end, true) < end;
 }
 
+static void rescan_whole_once(struct slice *slice, size_t span)
+{
+    struct span *record = &heap.spans[span];
+    unsigned before = AO_int_load(&record->rescanned_in), now = AO_int_load(&cleanings);
+    if (before == now || !AO_int_compare_and_swap(&record->rescanned_in, before, now))
+        return;
+    struct range whole = block_range(span, record->blocks);
+    if (is_worth_protecting(slice, span, 1))
+        protection_apply(whole);
+    if (!holds_marked(part_in_first_block(whole)))
+        return;
+    slice->tally.written_pages += range_size(whole) / SMALL_PAGE;
+    if (slice->cleaning != CLEAN_NOTHING)
+        marker_push(slice->marker, task_make(TASK_WORDS, whole.start, SCAN_BY_KIND));
+}
+
 /* With the world running, a block that was passed over above may need rescanning here, but never
  * the other way round. */
 static void on_written(struct range written, void *context)
@@ -126,7 +150,13 @@ static void on_written(struct range written, void *context)
     for (struct range part; !range_is_empty(written); written.start = part.end) {
         part = part_in_first_block(written);
         size_t block = block_of(part.start), pages = range_size(part) / SMALL_PAGE;
-        if (!needs_rescan(slice, block) || !holds_marked(part))
+        if (!needs_rescan(slice, block))
+            continue;
+        if (is_in_large_described(block)) {
+            rescan_whole_once(slice, heap.blocks[block].span);
+            continue;
+        }
+        if (!holds_marked(part))
             continue;
         slice->tally.written_pages += pages;
         if (slice->cleaning != CLEAN_NOTHING)
