@@ -116,7 +116,7 @@ static size_t most_goal(void)
     if (state.memory_limit == 0 && heap_extent() > 16 * MIB)
         state.memory_limit = max_size(os_memory_limit(), 1);
     size_t contained = state.memory_limit != 0 ? state.memory_limit / 4 * 3 : SIZE_MAX;
-    return min_size(contained, footprint.limit / 8 * 7);
+    return min_size(contained, (GC_dont_expand ? footprint_heap_size() : footprint.limit) / 8 * 7);
 }
 
 static struct pacer_limits limits(void)

@@ -1,6 +1,5 @@
 #include "src/heap/supply.h"
 
-#include "src/base/client.h"
 #include "src/heap/blocks.h"
 #include "src/heap/protection.h"
 #include "src/heap/sweep.h"
@@ -10,12 +9,6 @@
 /* A request sweeps only so far before it takes new memory, or it could stall behind a long run of
  * live spans. The heap grows by a block in several hundred at most. */
 enum { SWEEP_STEP = 32, SWEEP_STEPS_PER_BLOCK = 16 };
-
-static bool grow_for(struct block_request request)
-{
-    bool allowed = !GC_dont_expand || heap_block_count() == 0;
-    return allowed && blocks_grow_for(request);
-}
 
 static size_t find_blocks(struct block_request request)
 {
@@ -28,7 +21,7 @@ static size_t find_blocks(struct block_request request)
     if (first == 0)
         first = blocks_find(MAP_FREE, request);
     if (first == 0) {
-        if (!grow_for(request))
+        if (!blocks_grow_for(request))
             sweep_finish();
         first = blocks_find(MAP_FREE, request);
     }
@@ -88,7 +81,7 @@ static bool take_following(size_t span, size_t count, struct range *stale)
     size_t present_end = min_size(end, heap_block_count());
     if (bits_find(heap_map(MAP_FREE), first, present_end, false) < present_end)
         return false;
-    if (end > present_end && (GC_dont_expand || !blocks_grow(end - present_end)))
+    if (end > present_end && !blocks_grow(end - present_end))
         return false;
     struct range dirty = blocks_take(first, end - first);
     stale->end = range_is_empty(dirty) ? block_address(first) : dirty.end;
