@@ -204,7 +204,8 @@ void rescan_push_watched(struct marker *marker, bool all)
 {
     for (size_t span = 0; (span = heap_next(MAP_WATCHED, span)) != 0;) {
         const struct kind *kind = span_kind(span);
-        if (all || kind->layout == LAYOUT_CLIENT_CODE || bits_get(heap_map(MAP_YOUNG), span))
+        bool only_when_young = kind->uncollectable && kind->layout != LAYOUT_CLIENT_CODE;
+        if (all || !only_when_young || bits_get(heap_map(MAP_YOUNG), span))
             marker_push(marker, task_make(TASK_WATCHED, block_address(span), 0));
     }
 }
