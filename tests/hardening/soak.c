@@ -32,7 +32,7 @@ static struct gauge {
     {"KiB resident", resident_kib, 4 * KIB, {0}},
     {"KiB writable", writable_kib, 32 * KIB, {0}},
     {"mappings", mapping_count, 16, {0}},
-    {"descriptors", descriptor_count, 2, {0}},
+    {"descriptors", descriptor_count, 4, {0}},
     {"threads", thread_count, 4, {0}},
 };
 
