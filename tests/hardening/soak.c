@@ -1,12 +1,11 @@
 /* Runs the workload for a long time, and checks that the second half of the run needs no more of
- * anything than the first did. */
+ * anything than the first did. It compares means, since a skipped cycle may make a peak. */
 #include "tests/hardening/workload.h"
 
 #include "tests/hardening/usage.h"
 #include "tests/support/system.h"
 
-/* However short the run, the heap has reached its size after so many rounds. */
-enum { LEAST_ROUNDS_PER_HALF = 60 };
+enum { WARMING_ROUNDS = 30, LEAST_ROUNDS_PER_HALF = 45 };
 
 static size_t resident_kib(void)
 {
@@ -27,7 +26,7 @@ static struct gauge {
     const char *name;
     size_t (*read)(void);
     size_t slack; /* allowed on top of a quarter more */
-    size_t peaks[2];
+    size_t means[2];
 } gauges[] = {
     {"KiB resident", resident_kib, 4 * KIB, {0}},
     {"KiB writable", writable_kib, 32 * KIB, {0}},
@@ -52,13 +51,12 @@ static size_t run_half(int half, double start, double share, double end)
     size_t rounds = 0;
     for (; rounds < LEAST_ROUNDS_PER_HALF || seconds_now() < end; rounds++) {
         workload_round();
-        for (struct gauge *gauge = gauges; gauge < gauges + LENGTH(gauges); gauge++) {
-            size_t value = gauge->read();
-            if (value > gauge->peaks[half])
-                gauge->peaks[half] = value;
-        }
+        for (struct gauge *gauge = gauges; gauge < gauges + LENGTH(gauges); gauge++)
+            gauge->means[half] += gauge->read();
         rest(start, share, end);
     }
+    for (struct gauge *gauge = gauges; gauge < gauges + LENGTH(gauges); gauge++)
+        gauge->means[half] /= rounds;
     return rounds;
 }
 
@@ -70,6 +68,8 @@ int main(int argc, char **argv)
     CHECK(seconds >= 0 && share > 0);
 
     workload_start(argv[1], 1);
+    for (int round = 0; round < WARMING_ROUNDS; round++)
+        workload_round();
     size_t rounds = run_half(0, start, share, start + seconds / 2);
     rounds += run_half(1, start, share, start + seconds);
     workload_finish();
@@ -77,10 +77,10 @@ int main(int argc, char **argv)
     printf("%zu rounds, %zu cycles, %zu MiB allocated", rounds, (size_t)GC_get_gc_no(),
            workload_totals.bytes / MIB);
     for (const struct gauge *gauge = gauges; gauge < gauges + LENGTH(gauges); gauge++)
-        printf("; %zu then %zu %s", gauge->peaks[0], gauge->peaks[1], gauge->name);
+        printf("; %zu then %zu %s", gauge->means[0], gauge->means[1], gauge->name);
     putchar('\n');
     for (const struct gauge *gauge = gauges; gauge < gauges + LENGTH(gauges); gauge++)
-        if (gauge->peaks[1] > gauge->peaks[0] + gauge->peaks[0] / 4 + gauge->slack)
+        if (gauge->means[1] > gauge->means[0] + gauge->means[0] / 4 + gauge->slack)
             FAIL("%s grew", gauge->name);
     CHECK_THAT(workload_totals.refusals, ==, 0);
     CHECK_THAT(workload_totals.finalized, >, rounds);
