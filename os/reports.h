@@ -16,6 +16,10 @@ bool os_claim_variable(const char *name);
  * the exit status. It may call malloc. */
 void os_at_exit(int (*callback)(void));
 
+/* The thread library keeps the stacks of threads that have ended, and with them pointers that would
+ * hide leaks. This has it let them go. It may call malloc. */
+void os_release_dead_stacks(void);
+
 /* Many programs close standard error as they exit. This keeps it within reach of that callback. */
 void os_keep_standard_error(void);
 

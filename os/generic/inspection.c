@@ -97,3 +97,7 @@ void os_at_exit(int (*callback)(void))
 void os_keep_standard_error(void)
 {
 }
+
+void os_release_dead_stacks(void)
+{
+}

@@ -3,6 +3,8 @@
 #include "os/linux/syscall.h"
 #include "os/process.h"
 
+#include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -70,6 +72,35 @@ bool os_claim_variable(const char *name)
         put_in_environment(entry, strlen(claim));
     return true;
 }
+
+#ifdef __GLIBC__
+#  include <sys/single_threaded.h>
+
+static void *end_at_once(void *unused)
+{
+    return unused;
+}
+
+/* glibc keeps 40 MiB of stacks, and drops the oldest first. So one larger stack displaces all. */
+void os_release_dead_stacks(void)
+{
+    pthread_attr_t attributes;
+    pthread_t thread;
+    sigset_t every_signal;
+    if (__libc_single_threaded || pthread_attr_init(&attributes) != 0)
+        return;
+    sigfillset(&every_signal);
+    if (pthread_attr_setsigmask_np(&attributes, &every_signal) == 0 &&
+        pthread_attr_setstacksize(&attributes, 48 << 20) == 0 &&
+        pthread_create(&thread, &attributes, end_at_once, NULL) == 0)
+        pthread_join(thread, NULL);
+    pthread_attr_destroy(&attributes);
+}
+#else
+void os_release_dead_stacks(void)
+{
+}
+#endif
 
 /* The program may have closed the copy too, and opened something else there. */
 static bool has_kept_error(void)

@@ -27,6 +27,14 @@ static NOINLINE void wipe_stack(void)
     __asm__ volatile("" : : "r"(area) : "memory");
 }
 
+/* Preloaded, every mapping is a root. */
+static ALWAYS_INLINE void remove_stale_pointers(void)
+{
+    if (host.replaces_malloc && leaks_are_sought() && current.lock_depth == 0)
+        os_release_dead_stacks();
+    wipe_stack();
+}
+
 typedef long question(const void *argument);
 
 /* A debugger or a signal handler may call from anywhere, even from inside a blocking region. */
@@ -63,7 +71,7 @@ static long report_leaks(const void *unused)
 
 long GC_report_leaks(void)
 {
-    wipe_stack();
+    remove_stale_pointers();
     return ask(__func__, report_leaks, NULL);
 }
 
@@ -120,7 +128,7 @@ static long write_reports(const void *unused)
 
 static int at_exit(void)
 {
-    wipe_stack();
+    remove_stale_pointers();
     return ask("no report at exit", write_reports, NULL) != 0 && leaks_are_sought()
                ? (int)settings.leak_exit_status
                : 0;

@@ -9,6 +9,7 @@
 #include "os/process.h"
 #include "os/symbols.h"
 #include "src/alloc/allocate.h"
+#include "src/alloc/free.h"
 #include "src/base/host.h"
 #include "src/base/log.h"
 #include "src/base/table.h"
@@ -64,7 +65,7 @@ static size_t random_below(size_t limit)
 
 static size_t random_gap(void)
 {
-    return profile.interval / 2 + random_below(profile.interval | 1);
+    return divide_up(profile.interval, 2) + random_below(profile.interval | 1);
 }
 
 /* How far a line that starts now is from its first point. Long gaps are likelier to be landed in.
@@ -230,6 +231,18 @@ static void *observe(void *object, size_t bytes, struct bin *source)
     return object;
 }
 
+/* GC_malloc prefers its run to its free list, so a cut sends it to the list early. The object that
+ * it finds there takes the place of the one with the point. */
+static void *observe_linked(void *object, size_t bytes, struct bin *source)
+{
+    struct bin *bin = source == NULL ? bin_of_slot(slot_at((uintptr_t)object)) : NULL;
+    if (bin == NULL || bin->window == NULL || bin->window->until_sample - 1 >= bin->slot_bytes ||
+        is_always_sampled(bin->slot_bytes) || !bin_is_used_up(bin))
+        return observe(object, bytes, source);
+    bin->window->samples = (uint8_t)advance(&bin->window->until_sample, bin->slot_bytes);
+    return observe_closely(object, bytes, bin);
+}
+
 static const struct sample *sample_at(size_t index)
 {
     const struct sample *sample = (const struct sample *)table_at(&profile.samples, index);
@@ -282,7 +295,8 @@ static bool print_mapping(const char *line, void *context)
     return true;
 }
 
-/* The text format of gperftools, which says that the figures need no scaling. */
+/* The text format of gperftools, in the form whose figures need no scaling. google-pprof takes the
+ * first address of a stack as it is, so that one is moved back into its call. */
 static void print_profile(void)
 {
     struct account all = settle_accounts();
@@ -295,7 +309,7 @@ static void print_profile(void)
         struct call_stack stack = site_stack(site);
         print_account(account_of(site));
         for (size_t i = 0; i < stack.depth; i++)
-            output_print(profile.output, " %#zx", stack.frames[i]);
+            output_print(profile.output, " %#zx", stack.frames[i] - (i == 0));
         output_print(profile.output, "%s\n", stack.depth == 0 ? " 0x1" : "");
     }
     output_print(profile.output, "\nMAPPED_LIBRARIES:\n");
@@ -355,7 +369,11 @@ void profile_start(void)
     profile.next_on_free = heap.on_free;
     heap.on_free = forget_freed;
     pause_add_observer(&observer);
-    allocation_observer = (struct allocation_observer){claim_window, observe, false};
+    /* The windows that start-up has used were not cut. */
+    if (thread_self() != NULL)
+        cache_flush(&thread_self()->cache);
+    allocation_observer = (struct allocation_observer){
+        claim_window, host.replaces_malloc ? observe : observe_linked, false};
     /* malloc's fast path takes from the free list too, where no window can be cut. */
     if (host.replaces_malloc)
         sites_close_fast_path();

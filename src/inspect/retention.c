@@ -12,11 +12,12 @@
 #include "src/inspect/sites.h"
 #include "src/mark/marker.h"
 #include "src/mark/roots.h"
+#include "src/mark/stacks.h"
 #include "src/thread/thread.h"
 
 #include <stdio.h>
 
-#define DEEPEST_OWN_FRAME (256 * KIB)
+#define DEEPEST_FRAME (64 * KIB)
 
 enum { SHOWN_AT_EACH_END = 20, ROOT_NAME_BYTES = 400 };
 
@@ -24,7 +25,7 @@ enum { SHOWN_AT_EACH_END = 20, ROOT_NAME_BYTES = 400 };
 enum { HELD_BY_OBJECT = ROOT_REGISTERED + 1, HELD_BY_ITS_KIND, HELD_BY_FINALIZER };
 
 /* A link of a later rank is followed only when the earlier ranks have led nowhere. */
-enum rank { RANK_PLAIN, RANK_OWN_STACK, RANK_LAST_RESORT, RANK_COUNT };
+enum rank { RANK_PLAIN, RANK_OWN_STACK, RANK_LAST_RESORT, RANK_COUNT, RANK_IGNORED = RANK_COUNT };
 
 struct link {
     uintptr_t target; /* the object's start */
@@ -70,16 +71,32 @@ static void add_link(enum rank rank, struct link link)
     }
 }
 
+/* Preloaded, what finished calls have left below a stack pointer may count as a root. */
+static const struct thread *thread_just_above(uintptr_t place)
+{
+    for_each_thread (thread)
+        if (thread_is_scanned(thread) && stacks_pointer_of(thread) - place < DEEPEST_FRAME)
+            return thread;
+    return NULL;
+}
+
+static enum rank rank_of(const struct link *link)
+{
+    if (link->holder == HELD_BY_OBJECT)
+        return RANK_PLAIN;
+    if (range_holds(search->own_stack, link->place))
+        return link->place >= search->registers.start ? RANK_OWN_STACK : RANK_IGNORED;
+    bool is_stale = link->holder == ROOT_MAPPING && thread_just_above(link->place) != NULL;
+    return is_stale || link->holder == HELD_BY_FINALIZER ? RANK_LAST_RESORT : RANK_PLAIN;
+}
+
 static void consider(uintptr_t word, uintptr_t place)
 {
     struct link link = {0, word, place, search->previous, search->holder};
     struct object object;
-    bool is_own = link.holder != HELD_BY_OBJECT && range_holds(search->own_stack, place);
-    if (is_own && place < search->registers.start)
+    const enum rank rank = rank_of(&link);
+    if (rank == RANK_IGNORED)
         return;
-    enum rank rank = is_own                             ? RANK_OWN_STACK
-                     : link.holder == HELD_BY_FINALIZER ? RANK_LAST_RESORT
-                                                        : RANK_PLAIN;
     if (marking_finds(word, link.holder <= ROOT_OTHER, &object)) {
         link.target = object.start;
         add_link(rank, link);
@@ -225,6 +242,10 @@ static const char *part_of_thread(struct thread *thread, uintptr_t place)
         (is_interrupted && range_holds(thread->interruption.registers, place)) ||
         (thread == thread_self() && range_holds(search->registers, place)))
         return "registers";
+    struct range mapping;
+    if (thread == thread_just_above(place) && os_memory_mapping_at(place, &mapping) &&
+        range_holds(mapping, stacks_pointer_of(thread)))
+        return "disused stack";
     sought.place = place;
     sought.part = NULL;
     roots_each_of_thread(thread, note_if_sought);
@@ -342,7 +363,7 @@ static struct range own_stack(struct range registers)
     struct range stack = thread_self()->stack;
     if (!range_holds(stack, registers.start) && !os_memory_mapping_at(registers.start, &stack))
         stack = (struct range){0, registers.end};
-    return range_overlap(stack, (struct range){registers.start - DEEPEST_OWN_FRAME, UINTPTR_MAX});
+    return range_overlap(stack, (struct range){registers.start - DEEPEST_FRAME, UINTPTR_MAX});
 }
 
 static long search_and_print(void)
