@@ -156,6 +156,14 @@ static void log_cycle(const struct cycle_summary *summary)
              summary->markers == 1 ? "" : "s");
 }
 
+/* What finalizers revived is about to die, and must not earn an allowance. Only its share of the
+ * work is known. */
+static size_t revived_bytes(const struct cycle_summary *summary)
+{
+    double share = (double)summary->work_on_revived / (double)max_size(summary->work, 1);
+    return (size_t)(share * (double)sweep_survivors(true));
+}
+
 /* How much lives is known only when the sweep has ended. */
 static void review_if_swept(void)
 {
@@ -167,8 +175,8 @@ static void review_if_swept(void)
     struct cycle_report report = {
         .schedule = summary->schedule,
         .allocated = excess_over(state.used_at_end, state.pacer.live),
-        .live_scanned = sweep_survivors(true),
-        .live_unscanned = sweep_survivors(false) + state.tables_at_end,
+        .live_scanned = sweep_survivors(true) - revived_bytes(summary),
+        .live_unscanned = sweep_survivors(false) + state.tables_at_end + revived_bytes(summary),
         .live_among_new = sweep_survivors_among_new(),
         .roots = summary->root_bytes,
         .program_ns = state.program_ns,

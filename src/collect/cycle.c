@@ -93,6 +93,7 @@ static void finish(const struct pause_result *last_pause)
     struct effort effort = team_effort();
     bool in_one_piece = summary->pauses == 1;
     summary->work = effort.work;
+    summary->work_on_revived = effort.work - last_pause->work_on_reachable;
     summary->markers = effort.markers;
     summary->trace_ns = in_one_piece ? last_pause->trace_ns : effort.busy_ns / effort.markers;
     summary->cost_ns += rescan_take_tally().faults * FAULT_TIME;

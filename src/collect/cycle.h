@@ -30,6 +30,7 @@ struct cycle_summary {
     unsigned markers;
     size_t root_bytes;
     size_t work;
+    size_t work_on_revived; /* the part of it that was for finalizers' sake */
     uint64_t longest_pause_ns;
     uint64_t cost_ns;
     uint64_t trace_ns;

@@ -188,6 +188,7 @@ static void work_with_world_stopped(const struct pause_order *order, uint64_t st
     uint64_t trace_start = os_now();
     trace(order, saturating_add(start, order->budget_ns), result);
     result->trace_ns = os_now() - trace_start;
+    result->work_on_reachable = team_effort().work;
     if (result->outcome == PAUSE_FINISHED)
         conclude(order);
     else if (kinds_run_client_code())

@@ -23,6 +23,7 @@ struct pause_result {
     uint64_t duration_ns;
     uint64_t trace_ns;
     size_t root_bytes;
+    size_t work_on_reachable; /* the team's, before finalizers revived anything */
 };
 
 struct pause_result pause_run(const struct pause_order *order);

@@ -14,6 +14,7 @@
 #define WORTH_HELPERS (300 * MICROSECOND)
 #define HEAP_WORTH_HELPERS (16 * MIB)
 #define WORTH_GIVING_BACK (16 * MIB)
+#define WORTH_LOOKING_AHEAD (32 * MIB)
 #define ALWAYS_KEPT (2 * MIB)
 
 static volatile unsigned wants_helpers;
@@ -90,8 +91,9 @@ void upkeep_look_ahead(size_t goal)
     static uintptr_t prepared;
     uintptr_t next = align_up(heap.base + heap_extent() - footprint.untouched_bytes, OS_HUGE_PAGE);
     struct range ahead = {max_size(next, prepared), next + OS_HUGE_PAGE};
-    if (GC_parallel == 0 || range_is_empty(ahead) || footprint.dirty_bytes >= OS_HUGE_PAGE ||
-        sweep_is_pending() || footprint.span_bytes + OS_HUGE_PAGE > goal)
+    if (GC_parallel == 0 || footprint.span_bytes < WORTH_LOOKING_AHEAD || range_is_empty(ahead) ||
+        footprint.dirty_bytes >= OS_HUGE_PAGE || sweep_is_pending() ||
+        footprint.span_bytes + OS_HUGE_PAGE > goal)
         return;
     prepared = ahead.end;
     if (heap_holds(ahead.end - 1) || (!GC_dont_expand && blocks_grow(OS_HUGE_PAGE / BLOCK_BYTES)))
