@@ -186,7 +186,7 @@ void region_enter(struct thread *self, uintptr_t frame_top, enum region_origin o
     AO_compiler_barrier();
     self->region.implicit = origin != REGION_OF_CLIENT;
     self->region.outer = snapshot_level(self);
-    bool may_block = self->region.entered = snapshot_take(self, frame_top);
+    bool may_block = snapshot_take(self, frame_top);
     current.cache = &no_cache;
     if (LIKELY(may_block))
         carry_out(self, EVENT_BLOCK);

@@ -50,7 +50,6 @@ void safepoint_sleep(const volatile unsigned *word, unsigned expected);
 enum region_origin {
     REGION_OF_CLIENT,
     REGION_OF_CALL, /* put round a call by the collector */
-    REGION_OF_LOCK,
 };
 
 /* `frame_top` is the top of a frame that runs on inside the region and may hold pointers, or 0. */

@@ -166,6 +166,15 @@ static enum summons_outcome give_up(const struct summons *summons, uint64_t wait
     return SUMMONS_IGNORED;
 }
 
+/* Without signals, nothing stops a thread that sleeps on one of libc's own locks. The holder may
+ * have stopped in malloc. */
+static bool may_await_stopped_thread(const struct summons *summons,
+                                     enum os_thread_condition condition)
+{
+    return settings.suspension == SUSPEND_COOPERATIVE && condition != OS_THREAD_RUNNABLE &&
+           !summons->awaited->silent && !summons->is_last;
+}
+
 static enum summons_outcome keep_watch(struct summons *summons)
 {
     uint64_t nap = FIRST_NAP, last_progress = os_now();
@@ -190,6 +199,8 @@ static enum summons_outcome keep_watch(struct summons *summons)
             nap = FIRST_NAP / 2;
         } else if (waited > patience_with(late, condition)) {
             return give_up(summons, waited);
+        } else if (may_await_stopped_thread(summons, condition) && waited > PATIENCE_WHEN_DEAF) {
+            return SUMMONS_OBSTRUCTED;
         }
     }
 }

@@ -124,7 +124,7 @@ struct thread *thread_attach(void)
     bool is_new = current.thread == NULL;
     struct range stack = is_new ? own_stack() : current.thread->stack;
     /* It may be stopped as a stranger while it waits for the lock. */
-    if (settings.suspension != SUSPEND_COOPERATIVE)
+    if (is_new && settings.suspension != SUSPEND_COOPERATIVE)
         os_suspend_allow();
     heap_lock();
     self = thread_enrol(ROLE_MUTATOR);
@@ -143,7 +143,7 @@ void thread_exempt(void)
     /* Preloaded, it still holds malloc's blocks. */
     struct thread *self = thread_enrol(host.replaces_malloc ? ROLE_STRANGER : ROLE_EXEMPT);
     if (self != NULL) {
-        cache_destroy(&self->cache);
+        cache_divert(&self->cache); /* the slow paths attach it again */
         self->announced = false;
         self->stack_bottom = 0;
     }

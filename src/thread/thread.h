@@ -33,7 +33,6 @@ struct snapshot_level {
 /* The blocking region that a thread is in. Only the thread itself touches it. */
 struct region {
     unsigned depth;
-    bool entered;  /* false if there was no memory for the snapshot */
     bool implicit; /* the collector put it round a call, so allocating in it is no mistake */
     struct snapshot_level outer;
 };

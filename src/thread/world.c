@@ -13,7 +13,7 @@
 /* Long enough for a sleeping processor to wake, and for a thread to get somewhere. */
 #define BREATHING_TIME (150 * MICROSECOND)
 
-enum { MOST_ATTEMPTS = 8 };
+enum { MOST_ATTEMPTS = 10 };
 
 static uint32_t process_id;
 static bool is_stopped;
@@ -180,7 +180,7 @@ const char *world_stop(void)
     struct attempt attempt;
     for (unsigned number = 1; (attempt = try_to_stop(number == MOST_ATTEMPTS)).may_pass; number++) {
         dismiss_all();
-        nap(BREATHING_TIME << number / 2);
+        nap(BREATHING_TIME << number);
     }
     is_stopped = attempt.failure == NULL;
     tell_client(GC_EVENT_THREAD_SUSPENDED);
