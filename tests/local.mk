@@ -20,6 +20,7 @@ include tests/inspect/local.mk
 include tests/ports/local.mk
 include tests/dotnet/local.mk
 include tests/unit/local.mk
+include tests/hardening/local.mk
 
 check-local:
 	$(AM_V_at)CC='$(CC)' $(srcdir)/tests/run --suffix '$(EXEEXT)' --emulator '$(EMULATOR)' $(RUN_FLAGS)
