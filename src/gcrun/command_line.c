@@ -50,6 +50,7 @@ static void print_help(void)
     puts(USAGE "\nRuns a program with a garbage collector as its malloc, so that leaks are "
                "reclaimed.\n");
     print_option("--stats", "", "log each collection, and the totals at exit");
+    print_option("--trace", "=FILE", "short for --trace-file");
     print_option("--dotnet", "", "be the collector of a .NET program, and leave malloc alone");
     print_option("--help", "", "print this");
     print_option("--version", "", "print the version");
@@ -68,18 +69,24 @@ static _Noreturn void end_after_printing(void)
     exit(EXIT_SUCCESS);
 }
 
+static bool is_option(const char *argument, const char *name)
+{
+    return strcspn(argument, "=") == strlen(name) && strncmp(argument, name, strlen(name)) == 0;
+}
+
 static const struct setting *setting_of(const char *option)
 {
-    const size_t length = strcspn(option, "=");
-    for (const struct setting *setting = setting_table; setting->name != NULL; setting++) {
-        struct option_name name = name_of(setting);
-        if (strlen(name.text) == length && strncmp(name.text, option, length) == 0)
+    if (is_option(option, "--stats"))
+        option = "--print-stats";
+    else if (is_option(option, "--trace"))
+        option = "--trace-file";
+    for (const struct setting *setting = setting_table; setting->name != NULL; setting++)
+        if (is_option(option, name_of(setting).text))
             return setting;
-    }
     fprintf(stderr, "gcrun: unknown option %s; the options are", option);
     for (const struct setting *setting = setting_table; setting->name != NULL; setting++)
         fprintf(stderr, " %s,", name_of(setting).text);
-    fputs(" --stats, --dotnet, --help and --version\n", stderr);
+    fputs(" --stats, --trace, --dotnet, --help and --version\n", stderr);
     exit(STATUS_OWN_FAILURE);
 }
 
@@ -124,8 +131,7 @@ struct command command_line_read(char **arguments)
         } else if (strcmp(option, "--dotnet") == 0) {
             is_dotnet = true;
         } else {
-            bool is_stats = strcmp(option, "--stats") == 0;
-            arguments += take_setting(is_stats ? "--print-stats" : option, *arguments);
+            arguments += take_setting(option, *arguments);
         }
     }
     if (*arguments == NULL)

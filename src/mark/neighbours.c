@@ -2,15 +2,17 @@
 
 #include "src/base/mutex.h"
 #include "src/base/zone.h"
-#include "src/mark/marker.h"
+#include "src/mark/team.h"
 
-enum { DOUBTFUL_ROUNDS = 8 };
+/* After the free rounds, a long chain may still be followed, but only while that marks little. */
+enum { FREE_ROUNDS = 8, SPARE_WORK = 1 << 20, WORK_PER_ROUND = 64 };
 
 static struct {
     struct mutex lock;
     struct zone zone;
     size_t count;
-    unsigned rounds;
+    unsigned rounds;  /* in which a doubtful hit was applied */
+    size_t free_work; /* the trace's, when the free rounds ended */
     bool overflowed;
 } noted;
 
@@ -51,8 +53,17 @@ void neighbours_note(uintptr_t address)
     mutex_unlock(&noted.lock);
 }
 
+static bool may_follow_doubts(void)
+{
+    size_t work = team_effort().work + (size_t)noted.rounds * WORK_PER_ROUND;
+    if (noted.rounds <= FREE_ROUNDS)
+        noted.free_work = work;
+    return work - noted.free_work < SPARE_WORK;
+}
+
 bool neighbours_apply(struct marker *marker)
 {
+    const bool follows_doubts = may_follow_doubts();
     bool marked = false, doubted = false;
     mutex_lock(&noted.lock);
     for (size_t i = 0; i < noted.count; i++) {
@@ -62,7 +73,7 @@ bool neighbours_apply(struct marker *marker)
             continue;
         /* With no object before this one, the pointer can mean nothing else. */
         bool doubtful = object_find(address, &previous);
-        if (doubtful && noted.rounds >= DOUBTFUL_ROUNDS)
+        if (doubtful && !follows_doubts)
             continue;
         marker_mark_object(marker, &object);
         marked = true;

@@ -1,10 +1,12 @@
 /* The malloc family, with glibc's rules for errno and for odd arguments. */
 #include "os/displaced.h"
+#include "os/lifespan.h"
 #include "os/memory.h"
 #include "os/small_pages.h"
 #include "src/alloc/allocate.h"
 #include "src/alloc/free.h"
 #include "src/base/zone.h"
+#include "src/collect/startup.h"
 #include "src/preload/modes.h"
 #include "src/preload/quarantine.h"
 #include "src/preload/scrubbing.h"
@@ -33,9 +35,11 @@ static void *fail(int error)
     return NULL;
 }
 
-static NOINLINE void *pop_and_scrub(struct bin *bin)
+static NOINLINE void *pop_and_scrub(struct bin *bin, size_t size)
 {
-    scrubbing_count(bin->slot_bytes);
+    if (allocation_observer.allocated != NULL)
+        return allocate_slowly(size, KIND_MALLOC);
+    scrubbing_count_reuse();
     return memset(bin_pop(bin), 0, bin->slot_bytes);
 }
 
@@ -54,17 +58,27 @@ static void *with_small_pages(void *block, size_t size)
     return block;
 }
 
+/* The first call can come before libc has started. */
+static void prepare_refill(void)
+{
+    if (UNLIKELY(!AO_int_load(&startup_is_done)))
+        os_find_environment();
+    scrubbing_count_refill();
+}
+
 static void *take_exactly(size_t size, size_t alignment, bool zeroed)
 {
+    prepare_refill();
     struct request request = {allocate_padded(size), alignment, KIND_MALLOC, zeroed};
     return with_small_pages(allocate_or_null(request), size);
 }
 
 static NOINLINE void *take_slowly(size_t size)
 {
-    if (scrubbing_is_on())
-        scrubbing_count(max_size(size, LARGEST_QUICK));
-    return size < LARGEST_SMALL ? allocate_slowly(size, KIND_MALLOC) : take_exactly(size, 0, false);
+    if (size >= LARGEST_SMALL)
+        return take_exactly(size, 0, false);
+    prepare_refill();
+    return allocate_slowly(size, KIND_MALLOC);
 }
 
 /* What was freed last is still in the nearest cache, so the list comes before the run. */
@@ -79,7 +93,7 @@ static ALWAYS_INLINE void *take(size_t size)
         return take_slowly(size);
     struct bin *bin = cache_bin(current.cache, KIND_MALLOC, size_class);
     if (LIKELY(bin->free_list != NULL))
-        return UNLIKELY(scrubbing_is_on()) ? pop_and_scrub(bin) : bin_pop(bin);
+        return UNLIKELY(scrubbing_is_on()) ? pop_and_scrub(bin, size) : bin_pop(bin);
     return LIKELY(bin_has_run(bin)) ? bin_bump(bin) : take_slowly(size);
 }
 
@@ -202,7 +216,7 @@ void *realloc(void *block, size_t size)
         return take(size);
     struct bin *bin = bin_if_plainly_live((uintptr_t)block);
     const size_t room = bin != NULL ? bin->slot_bytes : 0;
-    if (UNLIKELY(room == 0 || size < room / 2 || size_classes.none_is_quick))
+    if (UNLIKELY(room == 0 || size < room / 2 || allocation_observer.allocated != NULL))
         return resize_slowly(block, size);
     if (size < room)
         return block;

@@ -100,10 +100,11 @@ static void add_unless_dead(uintptr_t address, struct range view)
         dead_stacks_passed++;
     for (size_t i = dead_stacks_passed; i < dead_stacks.count && dead[i].start < end; i++) {
         if (dead[i].start > address)
-            roots_add((struct range){address + shift, dead[i].start + shift}, ROOT_MAPPING);
+            roots_add_copy((struct range){address + shift, dead[i].start + shift}, ROOT_MAPPING,
+                           address);
         address = clamp_size(dead[i].end, address, end);
     }
-    roots_add((struct range){address + shift, view.end}, ROOT_MAPPING);
+    roots_add_copy((struct range){address + shift, view.end}, ROOT_MAPPING, address);
 }
 
 const char *process_roots_find(void)

@@ -1,35 +1,47 @@
 #include "src/preload/scrubbing.h"
 
+#include "src/alloc/allocate.h"
 #include "src/collect/cycle.h"
-#include "src/collect/pause.h"
 
-#define SHORT_WHILE MIB
+enum {
+    REFILLS_BETWEEN_SPELLS = 512,
+    REUSES_PER_REFILL = 256,
+    SPELL = 16 * REUSES_PER_REFILL,
+};
 
-/* Threads race on it, which only makes the while longer. 0 when there is no end in sight. */
-static AO_t bytes_left;
+static AO_t spell_left; /* in reuses; 0 when scrubbing is off, or has no end in sight */
 
-static void resume(void)
+/* Stale words would hide leaks from a report, and an observer is told of reuse only by this way. */
+static bool is_needed_throughout(void)
 {
-    kinds[KIND_MALLOC].zeroed = true;
-    AO_store(&bytes_left, SHORT_WHILE);
+    return settings.malloc_mode == MODE_LEAKS || allocation_observer.allocated != NULL ||
+           (GC_gc_no > 0 && !cycle_summary()->spared);
 }
 
-void scrubbing_start(void)
+static void shorten_spell(size_t reuses)
 {
-    static struct pause_observer observer = {.after_finalization = resume};
-    /* A stale word would hide a leak from the report. */
-    if (settings.malloc_mode == MODE_LEAKS)
-        kinds[KIND_MALLOC].zeroed = true;
-    else
-        pause_add_observer(&observer);
-}
-
-void scrubbing_count(size_t bytes)
-{
-    size_t left = AO_load(&bytes_left);
+    size_t left = AO_load(&spell_left);
     if (left == 0)
         return;
-    AO_store(&bytes_left, excess_over(left, bytes));
-    if (left <= bytes && cycle_summary()->spared)
+    AO_store(&spell_left, excess_over(left, reuses));
+    if (left <= reuses && !is_needed_throughout())
         kinds[KIND_MALLOC].zeroed = false;
+}
+
+void scrubbing_count_refill(void)
+{
+    static OS_THREAD_LOCAL unsigned refills;
+    static OS_THREAD_LOCAL GC_word last_cycle;
+    if (refills++ % REFILLS_BETWEEN_SPELLS == 0 || last_cycle != GC_gc_no) {
+        last_cycle = GC_gc_no;
+        AO_store(&spell_left, SPELL);
+        kinds[KIND_MALLOC].zeroed = true;
+    } else {
+        shorten_spell(REUSES_PER_REFILL);
+    }
+}
+
+void scrubbing_count_reuse(void)
+{
+    shorten_spell(1);
 }

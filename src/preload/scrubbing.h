@@ -1,22 +1,23 @@
 /* A block that is reused keeps stale words, and through them each leaked block may retain the one
  * before it. Zeroing prevents that, but a program without leaks should not pay for it. So blocks
- * are zeroed for a short while after each collection, which cuts any such chain, and for as long as
- * collections reclaim some. The switch is the `zeroed` of KIND_MALLOC; calloc must not rely on it.
- */
+ * are zeroed in short spells, which cut any such chain, and all the time once a collection has
+ * reclaimed some. The switch is the `zeroed` of KIND_MALLOC; calloc must not rely on it.
+ *
+ * Threads race on all of this, which only moves the edges of a spell. */
 #ifndef SRC_PRELOAD_SCRUBBING_H
 #define SRC_PRELOAD_SCRUBBING_H
 
 #include "src/heap/kinds.h"
-
-/* Needs the heap lock. */
-void scrubbing_start(void);
 
 static inline bool scrubbing_is_on(void)
 {
     return kinds[KIND_MALLOC].zeroed;
 }
 
-/* Counts bytes that have been zeroed towards the end of the short while. */
-void scrubbing_count(size_t bytes);
+/* The calling thread needs a new run, or a large block. */
+void scrubbing_count_refill(void);
+
+/* It has zeroed a block from its free list. */
+void scrubbing_count_reuse(void);
 
 #endif

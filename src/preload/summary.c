@@ -1,5 +1,5 @@
 /* Under GC_PRINT_STATS, each process ends its log with its totals. */
-#include "os/exit.h"
+#include "os/lifespan.h"
 #include "os/process.h"
 #include "src/base/log.h"
 #include "src/collect/collector.h"

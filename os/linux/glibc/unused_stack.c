@@ -1,17 +1,15 @@
 /* What lies below a stack pointer is dead, unless the thread is running on an array within one of
- * its own frames. A coroutine or a signal handler that does so leaves a sign above the pointer. */
+ * its own frames. */
 #include "os/memory.h"
 #include "os/process.h"
+#include "os/stacks.h"
 #include "os/survey.h"
 
-#include <signal.h>
 #include <sys/auxv.h>
-#include <ucontext.h>
 
 enum {
     DESCRIPTOR_WORDS = 224,     /* the fields about the stack lie within these */
     DESCRIPTOR_REACH = 8 << 10, /* and the stack's block ends within this */
-    LIBC_REACH = 4 << 20,
 };
 
 /* A thread's descriptor lies at the top of its stack's block, and has the block's start and size
@@ -40,51 +38,10 @@ static struct range own_stack(const struct os_thread *thread)
     return stack;
 }
 
-static void never_run(void)
-{
-}
-
-/* The address in libc that every coroutine of makecontext's returns to, or 0. */
-static uintptr_t coroutine_exit(void)
-{
-    static struct {
-        uintptr_t stack[32];
-        ucontext_t context;
-    } sample;
-    sample.context.uc_stack = (stack_t){.ss_sp = sample.stack, .ss_size = sizeof sample.stack};
-    makecontext(&sample.context, never_run, 0);
-    const uintptr_t libc = (uintptr_t)makecontext;
-    for (const uintptr_t *word = (const uintptr_t *)&sample; word < (uintptr_t *)(&sample + 1);
-         word++)
-        if (*word != (uintptr_t)never_run && *word - libc + LIBC_REACH < 2 * LIBC_REACH)
-            return *word;
-    return 0;
-}
-
-/* A signal's frame describes the alternate stack. */
-static bool describes_inner_stack(const uintptr_t *words, struct range stack, uintptr_t pointer)
-{
-    struct range described = range_at(words[offsetof(stack_t, ss_sp) / sizeof *words],
-                                      words[offsetof(stack_t, ss_size) / sizeof *words]);
-    return range_holds(described, pointer) && range_covers(stack, described);
-}
-
-static bool has_inner_stack(struct range stack, uintptr_t pointer)
-{
-    static uintptr_t sign;
-    if (sign == 0 && (sign = coroutine_exit()) == 0)
-        return true;
-    for (const uintptr_t *word = (const uintptr_t *)align_up(pointer, sizeof *word);
-         (uintptr_t)word + sizeof(stack_t) <= stack.end; word++)
-        if (*word == sign || describes_inner_stack(word, stack, pointer))
-            return true;
-    return false;
-}
-
 struct range os_stack_below(const struct os_thread *thread, uintptr_t stack_pointer)
 {
     struct range stack = own_stack(thread);
-    if (!range_holds(stack, stack_pointer) || has_inner_stack(stack, stack_pointer))
+    if (!range_holds(stack, stack_pointer) || os_stack_has_inner(stack, stack_pointer))
         return (struct range){0};
     return (struct range){stack.start, align_down(stack_pointer, sizeof stack_pointer)};
 }
