@@ -171,7 +171,9 @@ static void review_if_swept(void)
         return;
     state.needs_review = false;
     const struct cycle_summary *summary = cycle_summary();
-    bool found_little = heap.swept_bytes - collector_baseline.swept_bytes < state.used_at_end / 8;
+    /* A minor cycle cannot tell, since it takes all that is old to be alive. */
+    bool found_little = summary->schedule != SCHEDULE_MINOR &&
+                        heap.swept_bytes - collector_baseline.swept_bytes < state.used_at_end / 8;
     struct cycle_report report = {
         .schedule = summary->schedule,
         .allocated = excess_over(state.used_at_end, state.pacer.live),
