@@ -1,14 +1,14 @@
 # The libgc interface.
 collector_sources += \
     src/api/allocation.c src/api/blocking.c src/api/client_kinds.c src/api/collection.c \
-    src/api/debugging.c src/api/disclaim.c src/api/entry.h src/api/finalization.c \
-    src/api/marks.c src/api/options.c src/api/pointer_checks.c src/api/printing.c \
-    src/api/root_set.c src/api/statistics.c src/api/threads.c src/api/toggle_references.c \
-    src/api/typed.c src/heap/label.c src/heap/label.h
-collector_sources += src/api/walk.c
-collector_sources += src/api/errands.c src/api/errands.h os/posix/entry/results.h
+    src/api/debugging.c src/api/disclaim.c src/api/entry.h src/api/errands.c src/api/errands.h \
+    src/api/finalization.c src/api/marks.c src/api/options.c src/api/pointer_checks.c \
+    src/api/printing.c src/api/root_set.c src/api/statistics.c src/api/threads.c \
+    src/api/toggle_references.c src/api/typed.c src/api/walk.c
 
-collector_sources += os/checkers.h os/stacks.h
+# What it needs of the layers below, beyond the core.
+collector_sources += \
+    os/checkers.h os/posix/entry/results.h os/stacks.h src/heap/label.c src/heap/label.h
 if ON_LINUX
 collector_sources += \
     os/linux/aarch64/valgrind.h os/linux/checkers.c os/linux/inner_stacks.c \

@@ -1,6 +1,7 @@
 /* The setters and getters that do little but set and get. Each value is one aligned word, which
  * the collector reads when it needs it, so none of them locks. */
 #include "src/api/entry.h"
+#include "src/inspect/inspect.h"
 
 #define OPTION(name, type, place)                                                                  \
   void GC_set_##name(type value)                                                                   \
@@ -29,7 +30,6 @@ OPTION(dont_expand, int, GC_dont_expand)
 OPTION(dont_precollect, int, GC_dont_precollect)
 OPTION(finalize_on_demand, int, GC_finalize_on_demand)
 OPTION(finalizer_notifier, GC_finalizer_notifier_proc, GC_finalizer_notifier)
-OPTION(find_leak, int, GC_find_leak)
 OPTION(force_unmap_on_gcollect, int, client.unmap_on_collect)
 OPTION(free_space_divisor, GC_word, GC_free_space_divisor)
 OPTION(full_freq, int, GC_full_freq)
@@ -103,4 +103,15 @@ GC_stop_func GC_get_stop_func(void)
 unsigned GC_get_version(void)
 {
     return GC_VERSION_MAJOR << 16 | GC_VERSION_MINOR << 8 | GC_VERSION_MICRO;
+}
+
+void GC_set_find_leak(int enable)
+{
+    GC_find_leak = enable;
+    inspect_update();
+}
+
+int GC_get_find_leak(void)
+{
+    return GC_find_leak;
 }

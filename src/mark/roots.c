@@ -4,6 +4,7 @@
 #include "os/modules.h"
 #include "src/base/client.h"
 #include "src/base/host.h"
+#include "src/base/settings.h"
 #include "src/base/table.h"
 #include "src/mark/large_roots.h"
 #include "src/mark/stacks.h"
@@ -152,6 +153,10 @@ void roots_add(struct range range, enum root_source source)
 static void add_unless_excluded(struct range range, enum root_source source)
 {
     const struct range *all = exclusions.items;
+    /* GC_VERIFY reads a large root twice, and this one changes in between: it holds our own stack.
+     */
+    if (settings.verify && range_holds(range, (uintptr_t)__builtin_frame_address(0)))
+        source = ROOT_PUSHED;
     for (size_t i = first_exclusion_reaching(range.start);
          i < exclusions.count && all[i].start < range.end; i++) {
         roots_add((struct range){range.start, all[i].start}, source);

@@ -53,7 +53,7 @@ check_compiler() {
         return
     fi
     for standard; do
-        headers=("${c_headers[@]}" gc/gc_win32_redirects.h)
+        headers=("${c_headers[@]}" gc/{gc_win32_redirects,gc_coop,gc_inspect}.h)
         [[ $standard != c++* ]] || headers+=("${cxx_headers[@]}")
         for header in "${headers[@]}" gc/leak_detector.h; do
             compile "$compiler" "$standard" "" "" "$header"

@@ -154,39 +154,42 @@ TEST(dropped_toggle_references_are_forgotten)
     CHECK_THAT(questions, ==, 0);
 }
 
-static NOINLINE void give_new_children(const hidden_pointer *items)
+static hidden_pointer dying_items[BATCH], late_children[BATCH];
+
+static NOINLINE struct watch *drop_items_and_late_children(void)
 {
-    for (size_t i = 0; i < BATCH; i++)
-        ((struct item *)reveal(items[i]))->child = memset(GC_MALLOC(32), 7, 32);
+    struct watch *watch = watch_new();
+    for (size_t i = 0; i < BATCH; i++) {
+        dying_items[i] = hide(kept[i]);
+        late_children[i] = hide(watch_object(watch, memset(GC_MALLOC(32), 7, 32)));
+    }
+    clear_slots(kept);
+    return watch;
 }
 
-static NOINLINE void hide_kept(hidden_pointer *items)
+static void GC_CALLBACK adopt_before_second_pause(GC_EventType event)
 {
-    for (size_t i = 0; i < BATCH; i++)
-        items[i] = hide(kept[i]);
-    clear_slots(kept);
+    static unsigned pauses;
+    if (event == GC_EVENT_PRE_STOP_WORLD && ++pauses == 2)
+        for (size_t i = 0; i < BATCH; i++)
+            ((struct item *)reveal(dying_items[i]))->child = reveal(late_children[i]);
 }
 
 /* Old objects get new children after a concurrent cycle has scanned them, and die in that cycle. */
 TEST(late_referents_outlast_a_dying_object)
 {
-    static hidden_pointer items[BATCH];
     GC_enable_incremental();
     if (!GC_is_incremental_mode())
         skip("no write tracking");
     keep_finalized();
     collect();
-    hide_kept(items);
+    struct watch *watch = drop_items_and_late_children();
     scrub_stack();
-    GC_word before = GC_get_gc_no();
-    GC_set_disable_automatic_collection(1);
+    GC_set_on_collection_event(adopt_before_second_pause);
     GC_start_incremental_collection();
-    GC_collect_a_little();
-    if (GC_get_gc_no() == before)
-        give_new_children(items);
-    scrub_stack();
     while (GC_collect_a_little())
         GC_SAFEPOINT();
+    CHECK_INTACT(watch);
     collect();
     CHECK_THAT(count_called(1), >=, MOST);
 }

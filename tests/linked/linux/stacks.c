@@ -91,6 +91,33 @@ TEST(coroutine_added_as_a_root)
     check_both_stacks(enter_coroutine, stack);
 }
 
+static void churn_here(void)
+{
+    for (int round = 0; round < 8; round++) {
+        churn_through_cycles(1);
+        CHECK_INTACT(inner_watch);
+    }
+}
+
+/* Cycles that keep their marks track the writes to such a root, the collector's own among them. */
+TEST(coroutine_in_a_large_root)
+{
+    char *memory = map_memory(8 * MIB);
+    GC_add_roots(memory, memory + 8 * MIB);
+    other_stack = memory + 8 * MIB - STACK_SIZE;
+    switch_stacks = enter_coroutine;
+    while_away = churn_here;
+    go_away(NULL);
+}
+
+TEST(coroutine_in_the_heap_through_cycles)
+{
+    other_stack = GC_MALLOC(STACK_SIZE);
+    switch_stacks = enter_coroutine;
+    while_away = churn_here;
+    go_away(NULL);
+}
+
 TEST(coroutine_unannounced)
 {
     check_both_stacks(enter_coroutine, map_memory(STACK_SIZE));
