@@ -81,13 +81,25 @@ static bool trusts_stack_pointers(bool is_client)
     return trusts;
 }
 
+static volatile bool signals_carry_pointers;
+
+void process_roots_mind_signal_frames(void)
+{
+    signals_carry_pointers = true;
+}
+
+static bool may_hide_signal_frame(const struct thread *thread)
+{
+    return signals_carry_pointers && AO_int_load(&thread->state) == THREAD_HELD;
+}
+
 static void find_dead_stacks(bool below_pointers)
 {
     dead_stacks.count = dead_stacks_passed = 0;
     for_each_thread (thread) {
         if (thread->role == ROLE_HELPER)
             note_dead_stack(os_stack_of_spawned(&thread->os));
-        else if (thread->role == ROLE_MUTATOR && below_pointers)
+        else if (thread->role == ROLE_MUTATOR && below_pointers && !may_hide_signal_frame(thread))
             note_dead_stack(os_stack_below(&thread->os, stacks_pointer_of(thread)));
     }
 }

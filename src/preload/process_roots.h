@@ -6,4 +6,8 @@
 /* As `find_roots` in struct host. */
 const char *process_roots_find(void);
 
+/* From now on a signal may carry the only pointer to a block. The kernel puts that below the frames
+ * of a blocked thread, which may not get to run for several pauses. */
+void process_roots_mind_signal_frames(void);
+
 #endif
