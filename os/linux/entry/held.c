@@ -10,6 +10,7 @@
 #include "os/process.h"
 #include "src/collect/pause.h"
 #include "src/heap/heap.h"
+#include "src/preload/process_roots.h"
 #include "src/thread/heap_lock.h"
 
 #include <string.h>
@@ -140,6 +141,8 @@ void held_add(struct holding holding)
 {
     if (record.count == record.capacity && !resize(2 * record.capacity + LEAST_BETWEEN_PRUNINGS))
         return;
+    if (holding.signal != 0)
+        process_roots_mind_signal_frames();
     record.items[record.count] = holding;
     AO_store_release(&record.count, record.count + 1);
     AO_store_release(&held_total, held_total + 1);
