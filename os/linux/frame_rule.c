@@ -159,8 +159,9 @@ static struct frame_rule rule_of(const struct row *row)
 {
     if (row->saved_return == 0)
         return (struct frame_rule){.kind = FRAME_OUTERMOST};
-    struct frame_rule rule = {row->top_register == FP ? FRAME_BY_FP : FRAME_BY_SP,
-                              row->saved_fp & 0xff, (row->top_offset / WORD) & 0x1fffff, false};
+    struct frame_rule rule = {.words = (uint16_t)(row->top_offset / WORD),
+                              .saved_fp = (uint8_t)row->saved_fp,
+                              .kind = row->top_register == FP ? FRAME_BY_FP : FRAME_BY_SP};
     bool fits = row->saved_return == 1 && (row->top_register == FP || row->top_register == SP) &&
                 rule.saved_fp == row->saved_fp && (size_t)rule.words * WORD == row->top_offset;
     return fits ? rule : (struct frame_rule){.kind = FRAME_UNUSUAL};

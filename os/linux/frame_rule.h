@@ -14,9 +14,9 @@ enum frame_kind {
 /* The frame's top lies `words` above the stack pointer or the frame pointer. The return address is
  * the word below the top. */
 struct frame_rule {
-    unsigned kind : 2;
+    unsigned words : 16;
     unsigned saved_fp : 8; /* how many words below the top; 0 if the register is untouched */
-    unsigned words : 21;
+    unsigned kind : 2;
     unsigned may_go : 1; /* for the caller: the code can be unloaded */
 };
 

@@ -168,26 +168,39 @@ static inline struct frame_rule rule_for(AO_t *cache, uintptr_t return_address)
     return learn(return_address, set);
 }
 
+struct cursor {
+    const uintptr_t *sp, *fp;
+};
+
+/* Moves to the caller's frame. False if that cannot be done, or would not be a move upwards. */
+static inline bool step(struct cursor *cursor, struct frame_rule rule)
+{
+    const uintptr_t *top = cursor->sp + rule.words;
+    if (__builtin_expect(rule.kind != FRAME_BY_SP, 0)) {
+        top = cursor->fp + rule.words;
+        if (rule.kind != FRAME_BY_FP || top <= cursor->sp)
+            return false;
+    }
+    const uintptr_t *saved = (const uintptr_t *)top[-(int)(rule.saved_fp + !rule.saved_fp)];
+    __asm__("" : "+r"(saved)); /* so that the choice below is no branch */
+    *cursor = (struct cursor){top, rule.saved_fp != 0 ? saved : cursor->fp};
+    return true;
+}
+
 /* SIZE_MAX on meeting an unusual frame. */
 static size_t walk_by_rules(const uintptr_t *frame, uintptr_t *frames, size_t most)
 {
     AO_t *const cache = unwinder.cache;
-    const uintptr_t *fp = (const uintptr_t *)frame[0], *sp = frame + 2;
-    size_t count = 0;
-    for (uintptr_t address; (address = sp[-1]) >> SET_BITS != 0;) {
-        frames[count] = address;
-        count += count > 0 || !range_holds(unwinder.own, address);
-        if (count == most)
-            break;
-        struct frame_rule rule = rule_for(cache, address);
-        if (rule.kind == FRAME_UNUSUAL)
+    struct cursor cursor = {frame + 2, (const uintptr_t *)frame[0]};
+    while (range_holds(unwinder.own, cursor.sp[-1]))
+        if (!step(&cursor, rule_for(cache, cursor.sp[-1])))
             return SIZE_MAX;
-        const uintptr_t *top = (rule.kind == FRAME_BY_FP ? fp : sp) + rule.words;
-        if (top <= sp)
-            break;
-        sp = top;
-        if (rule.saved_fp != 0)
-            fp = (const uintptr_t *)sp[-(int)rule.saved_fp];
+    size_t count = 0;
+    for (uintptr_t address; count < most && (address = cursor.sp[-1]) != 0;) {
+        frames[count++] = address;
+        struct frame_rule rule = rule_for(cache, address);
+        if (!step(&cursor, rule))
+            return rule.kind == FRAME_UNUSUAL ? SIZE_MAX : count;
     }
     return count;
 }

@@ -41,12 +41,12 @@ void sites_close_fast_path(void)
 
 static uint64_t hash_of(struct call_stack stack)
 {
+    const uint64_t odd = UINT64_C(0x9e3779b97f4a7c15);
     uint64_t hash = 0;
-    for (size_t i = 0; i < stack.depth; i++) {
-        hash = (hash + stack.frames[i]) * UINT64_C(0x9e3779b97f4a7c15);
-        hash ^= hash >> 29;
-    }
-    return hash | UINT64_C(1) << 63;
+    for (size_t i = 0; i < stack.depth; i++)
+        hash = (hash << 23 | hash >> 41) + stack.frames[i] * odd;
+    hash = (hash ^ hash >> 32) * odd;
+    return (hash ^ hash >> 32) | UINT64_C(1) << 63;
 }
 
 static struct site *add_site(uint64_t hash, struct call_stack stack)
