@@ -23,8 +23,8 @@ enum state {
     STATE_ODD = 4,
     STATE_KEPT = 8, /* held by a thread when a trace ended; the sweep makes it young again */
     STATE_IN_USE = STATE_YOUNG | STATE_EVEN | STATE_ODD | STATE_KEPT,
-    STATE_FREED = 16,         /* a flag: an object of an uncollectable kind may die */
-    STATE_MANAGED = 64 | 128, /* a managed runtime's flags, which last as long as the colour */
+    STATE_FREED = 16,     /* a flag: an object of an uncollectable kind may die */
+    STATE_MANAGED = 0xe0, /* a managed runtime's flags, which last as long as the colour */
 };
 
 enum {
