@@ -231,6 +231,12 @@ static size_t choose_free_slots(size_t span, size_t wanted, struct slot_set *set
     const bool all_free = record->free_slots == slots - record->first_free && !heap.tracing;
     size_t found = 0, slot = record->first_free;
     set->first = set->end = (uint16_t)slot;
+    if (all_free && slot % 64 == 0) {
+        found = align_down(min_size(wanted, slots - slot), 64);
+        memset(&set->bits[slot / 64], UINT8_MAX, found / 8);
+        slot += found;
+        set->end = (uint16_t)slot;
+    }
     for (; slot < slots && found < wanted; slot = align_down(slot + 64, 64)) {
         size_t word_start = align_down(slot, 64);
         uint64_t free = bits_mask(slot, slots);
@@ -274,8 +280,12 @@ size_t span_claim(size_t span, size_t wanted, struct slot_set *claimed)
         zero_slots(span, claimed);
         AO_nop_write();
     }
-    for (size_t word = claimed->first / 64; word * 64 < claimed->end; word++)
-        make_young_among_64(span_states(span) + word * 64, claimed->bits[word]);
+    uint8_t *states = span_states(span);
+    if (count == (size_t)claimed->end - claimed->first)
+        memset(states + claimed->first, STATE_YOUNG, count);
+    else
+        for (size_t word = claimed->first / 64; word * 64 < claimed->end; word++)
+            make_young_among_64(states + word * 64, claimed->bits[word]);
 
     /* The count can be too high, if a marker has raced with the freeing of a slot. */
     record->free_slots = count == 0 ? 0 : (uint16_t)excess_over(record->free_slots, count);

@@ -84,12 +84,31 @@ struct census {
     size_t young;
 };
 
+static bool any_having(const sixteen_states *states, size_t count, uint8_t bits)
+{
+    _Static_assert(STATES_UNIT == 4 * sizeof *states, "each step reads one unit");
+    for (size_t i = 0; i < count; i += 4) {
+        sixteen_states any = (states[i] | states[i + 1] | states[i + 2] | states[i + 3]) & bits;
+        uint64_t halves[2];
+        memcpy(halves, &any, sizeof halves);
+        if ((halves[0] | halves[1]) != 0)
+            return true;
+    }
+    return false;
+}
+
 /* States among `staying` stay, those among `renewed` become young, and the rest become free. */
 static struct census rewrite_states(size_t span, uint8_t staying, uint8_t renewed)
 {
     sixteen_states *states = (sixteen_states *)span_states(span);
+    const size_t count = divide_up(span_slots(span), sizeof *states);
+    /* Most young spans die whole. */
+    if (!any_having(states, count, staying | renewed)) {
+        memset(states, STATE_FREE, count * sizeof *states);
+        return (struct census){0};
+    }
     sixteen_states old = {0}, young = {0};
-    for (size_t i = 0, count = divide_up(span_slots(span), sizeof *states); i < count; i++) {
+    for (size_t i = 0; i < count; i++) {
         sixteen_states stays = having(states[i], staying), renews = having(states[i], renewed);
         states[i] = (states[i] & stays) | (((states[i] & STATE_FREED) | STATE_YOUNG) & renews);
         old -= stays;
