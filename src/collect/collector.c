@@ -13,6 +13,7 @@
 #include "src/collect/upkeep.h"
 #include "src/heap/blocks.h"
 #include "src/heap/protection.h"
+#include "src/heap/spans.h"
 #include "src/heap/sweep.h"
 #include "src/mark/team.h"
 #include "src/thread/heap_lock.h"
@@ -29,6 +30,7 @@
 
 enum {
     SPANS_PER_VISIT = 64,
+    DEFERRED_FREES_PER_VISIT = 4096,
     ASSIST_NS_PER_BYTE = 8,
     CYCLES_BETWEEN_TRACKING_ATTEMPTS = 32,
     STRESS_MINORS_PER_MAJOR = 8,
@@ -216,6 +218,8 @@ static void note_if_ended(void)
 void collector_finish_sweep(void)
 {
     uint64_t start = phase_begin();
+    if (!cycle_is_under_way())
+        spans_free_deferred(SIZE_MAX);
     sweep_finish();
     phase_end(PHASE_SWEEP, start);
     review_if_swept();
@@ -302,6 +306,7 @@ void collector_make_way(size_t bytes)
 {
     phase_end(PHASE_VISIT, 0);
     if (!cycle_is_under_way()) {
+        spans_free_deferred(DEFERRED_FREES_PER_VISIT);
         sweep_some(SPANS_PER_VISIT + bytes / KIB);
         review_if_swept();
         if (!state.plan.wants_protection && !state.needs_review)

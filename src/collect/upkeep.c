@@ -96,7 +96,7 @@ void upkeep_look_ahead(size_t goal)
         footprint.span_bytes + OS_HUGE_PAGE > goal)
         return;
     prepared = ahead.end;
-    if (heap_holds(ahead.end - 1) || (!GC_dont_expand && blocks_grow(OS_HUGE_PAGE / BLOCK_BYTES)))
+    if (heap_holds(ahead.end - 1) || (!GC_dont_expand && blocks_grow(heap_block_count() / 16)))
         team_populate(ahead.start);
 }
 

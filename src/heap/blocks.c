@@ -97,23 +97,29 @@ static bool grow_to(size_t total)
     return true;
 }
 
-bool blocks_grow(size_t count)
+/* By `wished` blocks if it can, and by `count` at least. */
+static bool grow(size_t count, size_t wished)
 {
     size_t present = max_size(heap_block_count(), 1);
     size_t most =
         min_size(footprint.limit >> BLOCK_SHIFT, (blocks_capacity() >> BLOCK_SHIFT) - 1) + 1;
     if (count > excess_over(most, present))
         return false;
-    /* Address space is cheap, and system calls are not. */
-    size_t ample = align_up(present + max_size(count, present / 16), OS_HUGE_PAGE / BLOCK_BYTES);
+    size_t ample = align_up(present + max_size(count, wished), OS_HUGE_PAGE / BLOCK_BYTES);
     return grow_to(min_size(ample, most)) || grow_to(present + count);
 }
 
+bool blocks_grow(size_t count)
+{
+    return grow(count, count);
+}
+
+/* Address space is cheap, and system calls are not. */
 bool blocks_grow_for(struct block_request request)
 {
     size_t total = max_size(heap_block_count(), 1);
     size_t free_top = total > 1 ? bits_find_back(heap_map(MAP_FREE), total, false) : total;
-    return blocks_grow(align_block(free_top, request.alignment) + request.count - total);
+    return grow(align_block(free_top, request.alignment) + request.count - total, total / 16);
 }
 
 struct range blocks_take(size_t first, size_t count)

@@ -286,6 +286,8 @@ size_t span_claim(size_t span, size_t wanted, struct slot_set *claimed)
     else
         for (size_t word = claimed->first / 64; word * 64 < claimed->end; word++)
             make_young_among_64(states + word * 64, claimed->bits[word]);
+    /* A marker that sees a pointer to one of these must see its state too. */
+    AO_nop_write();
 
     /* The count can be too high, if a marker has raced with the freeing of a slot. */
     record->free_slots = count == 0 ? 0 : (uint16_t)excess_over(record->free_slots, count);
@@ -298,8 +300,38 @@ size_t span_claim(size_t span, size_t wanted, struct slot_set *claimed)
     return count;
 }
 
+/* A marker that races with the freeing of a slot can leave it marked. An ordinary object then dies
+ * a cycle late, but an uncollectable one never would, so it waits here for the trace to end. */
+static struct freed_object *deferred;
+
+static void defer_slots(size_t span, size_t first, size_t count)
+{
+    for (size_t slot = first; slot < first + count; slot++) {
+        uintptr_t start = object_in_span(span, slot).start;
+        *(struct freed_object *)start = (struct freed_object){deferred, freed_key(start)};
+        deferred = (struct freed_object *)start;
+    }
+}
+
+void spans_free_deferred(size_t most)
+{
+    for (; deferred != NULL && most > 0; most--) {
+        struct freed_object *object = deferred;
+        struct slot slot = slot_at((uintptr_t)object);
+        size_t span = slot.block->span;
+        deferred = object->next;
+        *object = (struct freed_object){0};
+        span_free_slots(span, slot.index, 1);
+        span_refile(span);
+    }
+}
+
 void span_free_slots(size_t span, size_t first, size_t count)
 {
+    if (UNLIKELY(heap.tracing) && span_kind(span)->uncollectable) {
+        defer_slots(span, first, count);
+        return;
+    }
     struct span *record = &heap.spans[span];
     size_t bytes = count * record->slot_bytes;
     if (UNLIKELY(heap.on_free != NULL))

@@ -40,4 +40,7 @@ size_t span_claim(size_t span, size_t wanted, struct slot_set *claimed);
 /* Makes a run of slots free. Call span_refile afterwards. */
 void span_free_slots(size_t span, size_t first, size_t count);
 
+/* Does up to `most` of the freeing that had to wait for a trace to end. None is under way. */
+void spans_free_deferred(size_t most);
+
 #endif

@@ -84,7 +84,7 @@ void team_set_chores(bool (*chores)(void))
 static void call_helpers(void)
 {
     AO_int_fetch_and_add1_full(&shared.calls);
-    if (AO_int_load(&shared.sleepers) == 0)
+    if (AO_int_load_acquire(&shared.sleepers) == 0)
         return;
     os_wake_all(&shared.calls);
 }
