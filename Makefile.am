@@ -21,6 +21,16 @@ if ON_LINUX
 pkgconfig_DATA += gleaner-polls.pc
 endif
 
+# Made here and not by configure, which leaves ${prefix} in the directories.
+cmakedir = $(libdir)/cmake/BDWgc
+nodist_cmake_DATA = BDWgcConfig.cmake
+dist_cmake_DATA = cmake/BDWgcConfigVersion.cmake
+EXTRA_DIST += cmake/BDWgcConfig.cmake.in
+CLEANFILES += BDWgcConfig.cmake
+BDWgcConfig.cmake: cmake/BDWgcConfig.cmake.in Makefile
+	$(AM_V_GEN)sed -e 's|[@]libdir@|$(libdir)|' -e 's|[@]bindir@|$(bindir)|' \
+	    -e 's|[@]includedir@|$(includedir)|' -e 's|[@]STATIC_LIBS@|$(STATIC_LIBS)|' $< >$@
+
 # For all code that goes into one of the libraries.
 collector_cppflags = $(AM_CPPFLAGS) -DGC_BUILD -D_GNU_SOURCE $(PORT_CPPFLAGS)
 collector_cflags = $(AM_CFLAGS) -fvisibility=hidden -fno-semantic-interposition -fexceptions \
@@ -60,7 +70,7 @@ hide_own_names = $(CC) -r -nostdlib -o .libs/gleaner.o -Wl,--whole-archive .libs
 endif
 
 distclean-local:
-	rm -rf borrowed
+	rm -rf borrowed ports
 
 include include/local.mk
 include src/local.mk

@@ -44,9 +44,9 @@ AS_IF([test "$system" = linux], [
     STATIC_LIBS=-pthread
 ], [
     PORT_CPPFLAGS=-DGC_WIN32_PTHREADS
-    # GCC does not align the stack for the wide vectors that it spills there. Without exceptions
-    # the DLL does not need the compiler's own DLL.
-    PORT_CFLAGS='-mcmodel=small -fno-exceptions -Wa,-muse-unaligned-vector-move'
+    # GCC does not align the stack for the wide vectors that it spills there.
+    PORT_CFLAGS='-mcmodel=small -Wa,-muse-unaligned-vector-move'
+    PORT_LDFLAGS=-Wc,-static-libgcc
     STATIC_CFLAGS=-DGC_NOT_DLL
     STATIC_LIBS='-lntdll -pthread'
 ])
@@ -57,6 +57,17 @@ AC_SUBST([STATIC_CFLAGS])
 AC_SUBST([STATIC_LIBS])
 
 GLEANER_FIND_CHECK
+
+# What this build lacks, in the words that tests/run knows. Not every glibc comes with libc.a.
+AS_IF([test "$system" != windows], [ABSENT_TAGS=windows], [ABSENT_TAGS=linux])
+AS_IF([test "$host_cpu" != aarch64], [ABSENT_TAGS="$ABSENT_TAGS aarch64"])
+AS_IF([test "$libc" != glibc], [ABSENT_TAGS="$ABSENT_TAGS glibc"])
+AS_IF([test "$CXX" = no], [ABSENT_TAGS="$ABSENT_TAGS c++"])
+AS_IF([test "$have_check" = no], [ABSENT_TAGS="$ABSENT_TAGS check"])
+AS_CASE([$enable_static-$libc-$cross_compiling],
+        [no-* | *-glibc-no], [test_static=no ABSENT_TAGS="$ABSENT_TAGS static"])
+AM_CONDITIONAL([TEST_STATIC], [test "$test_static" != no])
+AC_SUBST([ABSENT_TAGS])
 
 AC_ARG_WITH([cooperative-gc],
             [AS_HELP_STRING([--with-cooperative-gc],

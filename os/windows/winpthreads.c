@@ -38,6 +38,12 @@ int pthread_detach(pthread_t thread)
     FORWARD(pthread_detach, ESRCH, thread);
 }
 
+void pthread_exit(void *result)
+{
+    static AO_t known;
+    ((void (*)(void *))find(&known, "pthread_exit"))(result);
+}
+
 pthread_t pthread_self(void)
 {
     FORWARD(pthread_self, 0, );

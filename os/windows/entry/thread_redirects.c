@@ -10,7 +10,9 @@
 static DWORD run_errand(void *ticket)
 {
     struct errand errand = errand_accept(ticket);
-    return ((LPTHREAD_START_ROUTINE)errand.start)(errand.argument);
+    DWORD code = ((LPTHREAD_START_ROUTINE)errand.start)(errand.argument);
+    errand_finish();
+    return code;
 }
 
 static unsigned run_errand_with_runtime(void *ticket)
@@ -53,11 +55,13 @@ GC_uintptr_t GC_beginthreadex(void *security, unsigned stack_size, unsigned (*st
 
 void GC_ExitThread(DWORD code)
 {
+    errand_finish();
     ExitThread(code);
 }
 
 void GC_endthreadex(unsigned code)
 {
+    errand_finish();
     _endthreadex(code);
 }
 
