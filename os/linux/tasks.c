@@ -94,7 +94,9 @@ size_t os_thread_count(void)
 {
     /* A directory has a link for each directory in it, and two more. */
     struct stat status = {0};
-    SYSCALL(SYS_newfstatat, AT_FDCWD, TASKS, &status, 0);
+    long result = SYSCALL(SYS_newfstatat, AT_FDCWD, TASKS, &status, 0);
+    if (result < 0 && result != -ENOENT && result != -ENOTDIR && result != -EACCES)
+        return SIZE_MAX;
     return status.st_nlink > 2 ? status.st_nlink - 2 : 0;
 }
 
