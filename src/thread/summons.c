@@ -175,6 +175,13 @@ static bool may_await_stopped_thread(const struct summons *summons,
            !summons->awaited->silent && !summons->is_last;
 }
 
+/* A thread that is ending may wait for a lock of the system's, whose holder is ending too and waits
+ * for the heap's. Where a stop takes no signal, nothing is lost by stopping it from outside. */
+static bool must_be_helped(const struct thread *thread)
+{
+    return settings.suspension == SUSPEND_COOPERATIVE && thread->leaving && os_suspend_signal() < 0;
+}
+
 static enum summons_outcome keep_watch(struct summons *summons)
 {
     uint64_t nap = FIRST_NAP, last_progress = os_now();
@@ -189,6 +196,11 @@ static enum summons_outcome keep_watch(struct summons *summons)
             continue;
         }
         struct thread *late = summons->awaited;
+        if (must_be_helped(late)) {
+            os_suspend_prepare(&safepoint_callbacks);
+            signal_unless_answered(late);
+            nap = FIRST_NAP / 2;
+        }
         enum os_thread_condition condition = os_thread_condition(late->os.id);
         uint64_t waited = os_now() - last_progress;
         if (has_answered(late))

@@ -34,7 +34,8 @@ struct thread *thread_with_id(uint32_t id)
 struct thread *thread_with_handle(uintptr_t handle)
 {
     for_each_thread (thread)
-        if (thread->os.handle == handle && thread->role == ROLE_MUTATOR)
+        if ((thread->os.handle == handle || (thread->alias == handle && handle != 0)) &&
+            thread->role == ROLE_MUTATOR)
             return thread;
     return NULL;
 }
