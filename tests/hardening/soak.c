@@ -67,7 +67,8 @@ int main(int argc, char **argv)
     double start = seconds_now(), seconds = strtod(argv[2], NULL), share = strtod(argv[3], NULL);
     CHECK(seconds >= 0 && share > 0);
 
-    workload_start(argv[1], 1);
+    choose_allocator(argv[1]);
+    workload_start(1);
     for (int round = 0; round < WARMING_ROUNDS; round++)
         workload_round();
     size_t rounds = run_half(0, start, share, start + seconds / 2);
@@ -75,15 +76,15 @@ int main(int argc, char **argv)
     workload_finish();
 
     printf("%zu rounds, %zu cycles, %zu MiB allocated", rounds, (size_t)GC_get_gc_no(),
-           workload_totals.bytes / MIB);
+           allocations.bytes / MIB);
     for (const struct gauge *gauge = gauges; gauge < gauges + LENGTH(gauges); gauge++)
         printf("; %zu then %zu %s", gauge->means[0], gauge->means[1], gauge->name);
     putchar('\n');
     for (const struct gauge *gauge = gauges; gauge < gauges + LENGTH(gauges); gauge++)
         if (gauge->means[1] > gauge->means[0] + gauge->means[0] / 4 + gauge->slack)
             FAIL("%s grew", gauge->name);
-    CHECK_THAT(workload_totals.refusals, ==, 0);
-    CHECK_THAT(workload_totals.finalized, >, rounds);
+    CHECK_THAT(allocations.refusals, ==, 0);
+    CHECK_THAT(workload_finalized, >, rounds);
     puts("ok");
     return EXIT_SUCCESS;
 }

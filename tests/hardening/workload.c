@@ -1,114 +1,32 @@
-/* Everything kept is a chain, whose length and contents follow from a seed beside its root. */
+/* Each round has new threads, which take over the shelves of those before them. */
 #include "tests/hardening/workload.h"
 
 #include <semaphore.h>
 
 #include "tests/support/system.h"
 
-enum { WORKERS = 4, SHELVES = 96, MAX_LINKS = 400, STEPS = 12, WATCHED = 16 };
+enum { WORKERS = 4, SHELVES = 96, STEPS = 12, WATCHED = 16 };
 
-struct link {
-    struct link *next;
-    unsigned char *payload;
-};
-
-struct chain {
-    struct link *first;
-    uint64_t seed;
-    size_t length;
+/* A thread, too, may be refused. */
+struct errand {
+    pthread_t thread;
+    bool has_started;
 };
 
 struct worker {
     uint64_t random;
+    size_t turns;
     struct chain shelves[SHELVES];
     hidden_pointer weak[WATCHED];
 };
 
-struct workload_totals workload_totals;
+atomic_size_t workload_finalized;
+bool workload_expects_refusals;
 
 static struct worker workers[WORKERS];
 static _Thread_local struct chain own_chain;
-static bool uses_malloc, must_free;
-static pthread_t sleeper;
+static struct errand sleeper;
 static sem_t alarm_clock;
-
-static void *allocate(size_t size, bool has_pointers)
-{
-    void *object = uses_malloc    ? malloc(size)
-                   : has_pointers ? GC_MALLOC(size)
-                                  : GC_MALLOC_ATOMIC(size);
-    if (object)
-        workload_totals.bytes += size;
-    else
-        workload_totals.refusals++;
-    return object;
-}
-
-static void release(void *object)
-{
-    if (uses_malloc)
-        free(object);
-    else
-        GC_FREE(object);
-}
-
-static size_t payload_size(uint64_t key)
-{
-    return 1 + (key >> 32) % (key % 2048 == 0 ? 256 * KIB : key % 32 == 0 ? 4 * KIB : 128);
-}
-
-static int payload_byte(uint64_t key)
-{
-    return (int)(key >> 16 & 0xff);
-}
-
-/* It comes out shorter when memory is refused. */
-static struct chain chain_new(uint64_t *random)
-{
-    struct chain chain = {.seed = random_below(random, UINT32_MAX)};
-    for (size_t wanted = random_below(random, MAX_LINKS); chain.length < wanted; chain.length++) {
-        uint64_t key = scramble(chain.seed + chain.length);
-        struct link *link = allocate(sizeof *link, true);
-        if (!link || !(link->payload = allocate(payload_size(key), false)))
-            break;
-        memset(link->payload, payload_byte(key), payload_size(key));
-        link->next = chain.first;
-        chain.first = link;
-    }
-    return chain;
-}
-
-static void chain_check(const struct chain *chain)
-{
-    size_t left = chain->length;
-    for (const struct link *link = chain->first; link; link = link->next) {
-        CHECK(left-- > 0);
-        uint64_t key = scramble(chain->seed + left);
-        CHECK(is_filled(link->payload, payload_byte(key), payload_size(key)));
-    }
-    CHECK_THAT(left, ==, 0);
-    GC_SAFEPOINT();
-}
-
-/* Most chains are left to the collector, unless it reclaims only what was freed. */
-static void chain_drop(struct chain *chain)
-{
-    chain_check(chain);
-    struct link *link = must_free || chain->seed % 4 == 0 ? chain->first : NULL;
-    *chain = (struct chain){0};
-    for (struct link *next; link; link = next) {
-        next = link->next;
-        release(link->payload);
-        release(link);
-    }
-}
-
-static void chain_renew(struct chain *chain, uint64_t *random)
-{
-    struct chain fresh = chain_new(random);
-    chain_drop(chain);
-    *chain = fresh;
-}
 
 static void renew_shelves(struct worker *worker)
 {
@@ -125,7 +43,7 @@ static void check_shelves(const struct worker *worker)
 static void finalize_chain(void *object, void *data UNUSED)
 {
     chain_drop(object);
-    workload_totals.finalized++;
+    workload_finalized++;
 }
 
 static void abandon_to_finalizer(struct worker *worker)
@@ -147,11 +65,14 @@ static void work_with_library(struct worker *worker)
     char path[4096];
     snprintf(path, sizeof path, "%s/tests/hardening/.libs/shelf.so", getenv("BUILD"));
     void *library = dlopen(path, RTLD_NOW);
+    CHECK(library || workload_expects_refusals);
     if (!library)
-        FAIL("%s", dlerror());
+        return;
     size_t index = (size_t)(worker - workers);
     struct chain *shared = (struct chain *)dlsym(library, "shared_shelves") + index;
-    struct chain *own = dlsym(library, "own_shelf");
+    /* libc ends the program if malloc refuses it a block of thread-local data. */
+    bool is_risky = workload_expects_refusals && allocations.use_malloc;
+    struct chain *own = is_risky ? &(struct chain){0} : dlsym(library, "own_shelf");
     chain_renew(shared, &worker->random);
     chain_renew(own, &worker->random);
     renew_shelves(worker);
@@ -175,10 +96,10 @@ static void *work(void *argument)
     struct chain on_stack = chain_new(&worker->random);
     chain_renew(&own_chain, &worker->random);
     abandon_to_finalizer(worker);
-    size_t lot = random_below(&worker->random, 32);
-    if (lot == 0)
+    size_t turn = worker->turns++ + 2 * (size_t)(worker - workers);
+    if (turn % 32 == 2)
         run_in_child(work_in_child, worker);
-    else if (lot < 8)
+    else if (turn % 4 == 0)
         work_with_library(worker);
     else
         renew_shelves(worker);
@@ -204,38 +125,36 @@ static void *sleep_throughout(void *seed)
     return NULL;
 }
 
-/* A thread, too, may be refused for lack of memory. */
-static pthread_t start_at_last(void *(*body)(void *), void *argument)
+static struct errand errand_start(void *(*body)(void *), void *argument)
 {
-    pthread_t thread;
-    for (int error; (error = pthread_create(&thread, NULL, body, argument)) != 0;)
-        CHECK(error == EAGAIN || error == ENOMEM);
-    return thread;
+    struct errand errand;
+    int error = pthread_create(&errand.thread, NULL, body, argument);
+    CHECK(error == 0 || (error == EAGAIN && workload_expects_refusals));
+    errand.has_started = error == 0;
+    return errand;
 }
 
-void workload_start(const char *allocator, uint64_t seed)
+static void *errand_join(struct errand errand)
 {
-    const char *mode = getenv("GC_MODE");
-    GC_INIT();
-    uses_malloc = strcmp(allocator, "malloc") == 0;
-    must_free = uses_malloc && mode && strcmp(mode, "quarantine") == 0;
-    CHECK(uses_malloc || strcmp(allocator, "GC_malloc") == 0);
+    return errand.has_started ? join_thread(errand.thread) : NULL;
+}
+
+void workload_start(uint64_t seed)
+{
     CHECK(getenv("BUILD"));
-    void *probe = allocate(1, false);
-    CHECK(!probe || GC_base(probe) == probe);
     for (size_t index = 0; index < WORKERS; index++)
         workers[index].random = scramble(seed * WORKERS + index);
     CHECK(sem_init(&alarm_clock, 0, 0) == 0);
-    sleeper = start_at_last(sleep_throughout, (void *)(uintptr_t)seed);
+    sleeper = errand_start(sleep_throughout, (void *)(uintptr_t)seed);
 }
 
 void workload_round(void)
 {
-    pthread_t threads[WORKERS];
+    struct errand errands[WORKERS];
     for (size_t index = 0; index < WORKERS; index++)
-        threads[index] = start_at_last(work, &workers[index]);
+        errands[index] = errand_start(work, &workers[index]);
     for (size_t index = 0; index < WORKERS; index++) {
-        struct chain *result = join_thread(threads[index]);
+        struct chain *result = errand_join(errands[index]);
         if (result) {
             chain_drop(result);
             release(result);
@@ -247,7 +166,7 @@ void workload_round(void)
 void workload_finish(void)
 {
     CHECK(sem_post(&alarm_clock) == 0);
-    join_thread(sleeper);
+    errand_join(sleeper);
     for (size_t index = 0; index < WORKERS; index++)
         check_shelves(&workers[index]);
 }
