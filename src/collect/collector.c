@@ -105,6 +105,8 @@ bool collector_can_track(void)
 
 static uint64_t longest_pause(void)
 {
+    if (host.managed != NULL)
+        return OS_FOREVER;
     if (!settings.enable_incremental)
         return LONGEST_PAUSE;
     if (GC_time_limit == GC_TIME_UNLIMITED)
