@@ -1,4 +1,4 @@
-if ON_GLIBC
+if ON_LINUX
 bin_PROGRAMS += gcrun
 dist_man_MANS += src/gcrun/gcrun.1
 gcrun_SOURCES = src/gcrun/gcrun.c src/gcrun/command_line.c src/gcrun/command_line.h \

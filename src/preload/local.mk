@@ -1,5 +1,5 @@
 # The collector as the process's malloc.
-if ON_GLIBC
+if ON_LINUX
 lib_LTLIBRARIES += libgc-preload.la
 libgc_preload_la_SOURCES = \
     src/preload/malloc.c src/preload/preload_host.c src/preload/process_roots.c \
@@ -7,7 +7,12 @@ libgc_preload_la_SOURCES = \
     src/preload/scrubbing.c src/preload/scrubbing.h src/preload/modes.h src/preload/summary.c \
     os/displaced.h os/linux/displaced.c os/survey.h os/linux/survey.c os/linux/descriptors.c \
     os/linux/page_scan.h os/small_pages.h os/linux/small_pages.c \
-    os/lifespan.h os/linux/glibc/lifespan.c os/linux/glibc/unused_stack.c $(wrapper_sources)
+    os/lifespan.h os/linux/unused_stack.c $(wrapper_sources)
+if ON_GLIBC
+libgc_preload_la_SOURCES += os/linux/glibc/lifespan.c
+else
+libgc_preload_la_SOURCES += os/linux/musl/lifespan.c
+endif
 libgc_preload_la_CPPFLAGS = $(collector_cppflags)
 # Or the compiler may turn calloc's own malloc and memset into a call of calloc.
 libgc_preload_la_CFLAGS = $(collector_cflags) -fno-builtin-malloc

@@ -59,16 +59,16 @@ static void *with_small_pages(void *block, size_t size)
 }
 
 /* The first call can come before libc has started. */
-static void prepare_refill(void)
+static void prepare_refill(size_t size)
 {
     if (UNLIKELY(!AO_int_load(&startup_is_done)))
         os_find_environment();
-    scrubbing_count_refill();
+    scrubbing_count_refill(size);
 }
 
 static void *take_exactly(size_t size, size_t alignment, bool zeroed)
 {
-    prepare_refill();
+    prepare_refill(size);
     struct request request = {allocate_padded(size), alignment, KIND_MALLOC, zeroed};
     return with_small_pages(allocate_or_null(request), size);
 }
@@ -77,7 +77,7 @@ static NOINLINE void *take_slowly(size_t size)
 {
     if (size >= LARGEST_SMALL)
         return take_exactly(size, 0, false);
-    prepare_refill();
+    prepare_refill(size);
     return allocate_slowly(size, KIND_MALLOC);
 }
 

@@ -28,7 +28,7 @@ static void shorten_spell(size_t reuses)
         kinds[KIND_MALLOC].zeroed = false;
 }
 
-void scrubbing_count_refill(void)
+void scrubbing_count_refill(size_t bytes)
 {
     static OS_THREAD_LOCAL unsigned refills;
     static OS_THREAD_LOCAL GC_word last_cycle;
@@ -37,7 +37,7 @@ void scrubbing_count_refill(void)
         AO_store(&spell_left, SPELL);
         kinds[KIND_MALLOC].zeroed = true;
     } else {
-        shorten_spell(REUSES_PER_REFILL);
+        shorten_spell(max_size(bytes / GRANULE, REUSES_PER_REFILL));
     }
 }
 

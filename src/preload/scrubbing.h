@@ -14,8 +14,8 @@ static inline bool scrubbing_is_on(void)
     return kinds[KIND_MALLOC].zeroed;
 }
 
-/* The calling thread needs a new run, or a large block. */
-void scrubbing_count_refill(void);
+/* The calling thread needs a new run, or a large block, for a request of `bytes`. */
+void scrubbing_count_refill(size_t bytes);
 
 /* It has zeroed a block from its free list. */
 void scrubbing_count_reuse(void);

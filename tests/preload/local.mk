@@ -1,4 +1,4 @@
-if ON_GLIBC
+if ON_LINUX
 test_leaking = $(test_cases) tests/preload/leaking.c tests/preload/leaking.h
 test_leaking_cppflags = $(AM_CPPFLAGS) -DGC_NO_THREAD_REDIRECTS
 
