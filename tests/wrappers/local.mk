@@ -1,4 +1,4 @@
-if ON_LINUX
+if ON_GLIBC
 check_PROGRAMS += tests/wrappers/wrapped
 tests_wrappers_wrapped_SOURCES = $(test_cases) \
 	tests/wrappers/calls.c tests/wrappers/collecting.c tests/wrappers/handlers.c \

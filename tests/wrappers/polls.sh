@@ -5,7 +5,6 @@ set -eu
 for tool in "$1" pkg-config; do
     command -v "$tool" >/dev/null || { echo "no $tool" && exit 77; }
 done
-grep -q 'libc\.so\.6' "$BUILD/.libs/libgc-preload.so" || { echo "not built for glibc" && exit 77; }
 
 flags() {
     pkg-config --define-variable=libdir="$BUILD/.libs" \

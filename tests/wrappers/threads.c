@@ -199,16 +199,21 @@ TEST(fork_vfork_and_spawn)
 static void *collect_for_good(void *unused)
 {
     for (;;)
-        GC_gcollect();
+        try_to_collect();
     return unused;
 }
 
 static void execute_during_stops(int way)
 {
-    char *environment[] = {"STATUS=3", NULL};
+    /* Copying a large environment leaves time for a stop to begin. */
+    static char padding[100000] = "PADDING=";
+    memset(strchr(padding, '\0'), 'x', sizeof padding - 10);
+    char *environment[] = {"STATUS=3", padding, padding, padding, padding, padding, padding, NULL};
     GC_word before = GC_get_gc_no();
     start_thread(collect_for_good, NULL);
     while (GC_get_gc_no() < before + 2)
+        GC_SAFEPOINT();
+    for (double end = seconds_now() + 0.002; seconds_now() < end;)
         GC_SAFEPOINT();
     if (way == 0)
         execl("/bin/sh", "sh", "-c", "exit 3", NULL);

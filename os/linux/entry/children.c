@@ -50,8 +50,8 @@ __attribute__((used)) any_function *children_before_vfork(void)
 __asm__(".pushsection .text; .balign 16; .globl vfork; .type vfork, %function\n"
         "vfork: .cfi_startproc\n" VFORK_CODE ".cfi_endproc; .size vfork, . - vfork; .popsection");
 
-/* A stop signal that is pending outlives exec, and would kill the new program. Entering a region
- * waits out a stop that has begun, and no later one sends a signal. */
+/* A stop signal that outlived exec would kill the new program. Linux discards it, since it poses as
+ * a timer's, but no manual promises that. In a region none is pending, and none is sent. */
 #define EXECUTES(symbol) WRAP(symbol, is_alone(), call_blocking)
 
 EXECUTES(execve);
