@@ -63,9 +63,11 @@ hide_own_names = $(AR) d .libs/libgc.a libgc_la-winpthreads.o && \
         $(AWK) '$$3 ~ /^[a-z]/ { print $$3, "gleaner_" $$3 }' >.libs/renames && \
     $(OBJCOPY) --redefine-syms=.libs/renames .libs/libgc.a
 else
-# The library becomes one object, in which only GC_* is global.
+# The library becomes one object, in which only GC_* is global. Its code gets a section of its own,
+# by which a call stack tells the collector's frames from the program's.
 hide_own_names = $(CC) -r -nostdlib -o .libs/gleaner.o -Wl,--whole-archive .libs/libgc.a && \
-    $(OBJCOPY) --wildcard --keep-global-symbol='GC_*' .libs/gleaner.o && \
+    $(OBJCOPY) --wildcard --keep-global-symbol='GC_*' \
+        --rename-section .text=gleaner_text .libs/gleaner.o && \
     rm .libs/libgc.a && $(AR) crs .libs/libgc.a .libs/gleaner.o
 endif
 
