@@ -40,7 +40,8 @@ void os_thread_locals_prepare(void);
 bool os_thread_each_local(const struct os_thread *thread, struct range stack, range_visitor *visit,
                           void *context);
 
-/* How many threads the process has, or 0 when that cannot be found out. */
+/* How many threads the process has: 0 when the system keeps no list for it, and SIZE_MAX when
+ * there may be a list but counting failed. */
 size_t os_thread_count(void);
 
 /* False when the list could not be read to its end. */
