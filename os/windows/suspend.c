@@ -43,8 +43,7 @@ static bool read_registers(struct hold *hold, struct os_interruption *interrupti
     memset(hold->registers, 0, bytes);
     if (!InitializeContext(hold->registers, register_sets, &context, &bytes) ||
         (register_sets == WIDE_REGISTER_SETS && !SetXStateFeaturesMask(context, WIDE_VECTORS)) ||
-        !GetThreadContext(hold->thread, context) ||
-        !thread_identify(hold->thread, &interruption->thread))
+        !GetThreadContext(hold->thread, context))
         return false;
     interruption->registers = range_at((uintptr_t)hold->registers, register_bytes);
     /* A new frame may reach into the guard page, where it has stored nothing yet. */
@@ -56,7 +55,9 @@ static bool read_registers(struct hold *hold, struct os_interruption *interrupti
 static bool stop_and_read(struct hold *hold, struct os_interruption *interruption)
 {
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-        if (SuspendThread(hold->thread) != (DWORD)-1) {
+        /* Wine lists a thread before it exists, and would wait for it while its creator is held. */
+        if (thread_identify(hold->thread, &interruption->thread) &&
+            interruption->thread.handle != 0 && SuspendThread(hold->thread) != (DWORD)-1) {
             if (read_registers(hold, interruption))
                 return true;
             ResumeThread(hold->thread);

@@ -90,7 +90,7 @@ static void count_thread(uint32_t id, void *count)
 size_t os_thread_count(void)
 {
     size_t count = 0;
-    return os_thread_each(count_thread, &count) ? count : 0;
+    return os_thread_each(count_thread, &count) ? count : SIZE_MAX;
 }
 
 static void cross_out(uint32_t id, void *context)
