@@ -1,5 +1,5 @@
 # The collector, from the bottom layer up. libcollector.la lacks only a host (src/base/host.h).
-collector_sources = os/alone.h \
+collector_sources = os/alone.h os/cleanups.h \
     src/base/basics.h src/base/bits.h src/base/client.c src/base/client.h src/base/host.h \
     src/base/log.c src/base/log.h src/base/mutex.c src/base/mutex.h src/base/settings.c \
     src/base/settings.h src/base/store.c src/base/store.h src/base/table.c src/base/table.h \
