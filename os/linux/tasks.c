@@ -30,7 +30,7 @@ struct os_thread os_thread_self(void)
 static struct range initial_stack(void)
 {
     const size_t most = (size_t)1 << 30;
-    struct rlimit limit = {0};
+    struct rlimit limit = {.rlim_cur = RLIM_INFINITY};
     SYSCALL(SYS_prlimit64, 0, RLIMIT_STACK, NULL, &limit);
     uintptr_t top = align_down(getauxval(AT_RANDOM), sizeof(uintptr_t));
     return (struct range){top - (limit.rlim_cur < most ? limit.rlim_cur : most), top};

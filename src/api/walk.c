@@ -60,7 +60,7 @@ static void show_root(const struct root *root)
 {
     struct range words = range_shrink(root->range, WORD_BYTES);
     if (!range_is_empty(words))
-        root_walk.visit((void *)root_walk.thread->os.handle, (void *const *)words.start,
+        root_walk.visit((void *)thread_name(root_walk.thread), (void *const *)words.start,
                         range_size(words) / WORD_BYTES, root_walk.data);
 }
 

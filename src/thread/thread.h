@@ -89,6 +89,12 @@ static inline bool thread_is_scanned(const struct thread *thread)
     return thread->role == ROLE_MUTATOR || thread->role == ROLE_STRANGER;
 }
 
+/* What the program knows it by. */
+static inline uintptr_t thread_name(const struct thread *thread)
+{
+    return thread->alias != 0 ? thread->alias : thread->os.handle;
+}
+
 /* The calling thread's record if it is registered, or NULL. */
 static inline struct thread *thread_self(void)
 {

@@ -170,7 +170,7 @@ static void tell_client(GC_EventType event)
     if (client.on_thread_event != NULL)
         for_each_thread (thread)
             if (is_held_by_this_stop(thread) && thread->role == ROLE_MUTATOR)
-                client.on_thread_event(event, (void *)thread->os.handle);
+                client.on_thread_event(event, (void *)thread_name(thread));
 }
 
 const char *world_stop(void)
