@@ -65,10 +65,13 @@ hide_own_names = $(AR) d .libs/libgc.a libgc_la-winpthreads.o && \
 else
 # The library becomes one object, in which only GC_* is global. Its code gets a section of its own,
 # by which a call stack tells the collector's frames from the program's.
-hide_own_names = $(CC) -r -nostdlib -o .libs/gleaner.o -Wl,--whole-archive .libs/libgc.a && \
+# GC_dlopen stays apart, since glibc warns of dlopen in any static program that refers to it.
+apart = libcollector_la-dlopen_redirect.o
+hide_own_names = (cd .libs && $(AR) x libgc.a $(apart) && $(AR) d libgc.a $(apart)) && \
+    $(CC) -r -nostdlib -o .libs/gleaner.o -Wl,--whole-archive .libs/libgc.a && \
     $(OBJCOPY) --wildcard --keep-global-symbol='GC_*' \
         --rename-section .text=gleaner_text .libs/gleaner.o && \
-    rm .libs/libgc.a && $(AR) crs .libs/libgc.a .libs/gleaner.o
+    rm .libs/libgc.a && $(AR) crs .libs/libgc.a .libs/gleaner.o .libs/$(apart)
 endif
 
 distclean-local:
