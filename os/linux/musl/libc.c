@@ -20,6 +20,8 @@ const int reserved_signal = 34;
 /* When dlopen fails, it frees entries that are still on the list. */
 const bool loader_drops_while_adding = true;
 
+enum { FRAME_BYTES = 512 };
+
 static size_t keys_index;
 
 static void do_nothing(void *argument)
@@ -27,17 +29,19 @@ static void do_nothing(void *argument)
     (void)argument;
 }
 
-/* In the descriptor, the pointer to the keys follows the one to the latest clean-up handler. */
+/* In the descriptor, the pointer to the keys follows the one to the latest clean-up handler, which
+ * is the only one into this frame. */
 void os_thread_locals_prepare(void)
 {
-    struct __ptcb handler;
-    _pthread_cleanup_push(&handler, do_nothing, NULL);
+    const struct range frame = {(uintptr_t)__builtin_dwarf_cfa() - FRAME_BYTES,
+                                (uintptr_t)__builtin_dwarf_cfa()};
     const volatile uintptr_t *descriptor = (const uintptr_t *)pthread_self();
+    pthread_cleanup_push(do_nothing, NULL);
     size_t index = 0;
-    while (descriptor[index] != (uintptr_t)&handler)
+    while (!range_holds(frame, descriptor[index]))
         index++;
-    _pthread_cleanup_pop(&handler, false);
     keys_index = index + 1;
+    pthread_cleanup_pop(false);
 }
 
 struct block_walk {
