@@ -24,6 +24,9 @@ GC_API int GC_pthread_join(pthread_t thread, void **result);
 /* Gives up a thread's result. */
 GC_API int GC_pthread_detach(pthread_t thread);
 
+/* Ends this thread. The result is a root until the thread is joined or detached. */
+GC_API void GC_pthread_exit(void *result) GC_ATTR_NORETURN;
+
 GC_END_DECLS
 
 #  ifndef _WIN32
@@ -31,9 +34,6 @@ GC_END_DECLS
 #    include <signal.h>
 
 GC_BEGIN_DECLS
-
-/* Ends this thread. The result is a root until the thread is joined or detached. */
-GC_API void GC_pthread_exit(void *result) GC_ATTR_NORETURN;
 
 /* Asks a thread to end. */
 GC_API int GC_pthread_cancel(pthread_t thread);
@@ -60,9 +60,9 @@ GC_END_DECLS
 #  define pthread_join GC_pthread_join
 #  undef pthread_detach
 #  define pthread_detach GC_pthread_detach
+#  undef pthread_exit
+#  define pthread_exit GC_pthread_exit
 #  ifndef _WIN32
-#    undef pthread_exit
-#    define pthread_exit GC_pthread_exit
 #    ifndef GC_NO_PTHREAD_CANCEL
 #      undef pthread_cancel
 #      define pthread_cancel GC_pthread_cancel

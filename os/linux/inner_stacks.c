@@ -10,7 +10,9 @@
 /* musl has none, and a static program has it only if it uses it. */
 #pragma weak makecontext
 
-enum { NO_SIGN = 0x6e6f6e65, SMALLEST_SIGNAL_STACK = 2048 };
+enum { NO_SIGN = 0x6e6f6e65, SMALLEST_SIGNAL_STACK = 2048, STRETCH_BYTES = 256 };
+
+typedef uint32_t four_halves __attribute__((vector_size(16), aligned(8), may_alias));
 
 const size_t os_red_zone_bytes = MACHINE_RED_ZONE;
 
@@ -48,15 +50,42 @@ static bool is_in_signal_frame(const uintptr_t *words, struct range stack, uintp
 }
 
 /* The sign is kept inverted, so that the collector's own frames never show it. */
+static volatile uintptr_t inverted_sign;
+
+static bool has_sign(uintptr_t stretch, struct range stack, uintptr_t pointer)
+{
+    const uintptr_t wanted = inverted_sign;
+    for (const uintptr_t *word = (const uintptr_t *)stretch;
+         (uintptr_t)word < stretch + STRETCH_BYTES &&
+         (uintptr_t)word + sizeof(stack_t) <= stack.end;
+         word++)
+        if (~*word == wanted || is_in_signal_frame(word, stack, pointer))
+            return true;
+    return false;
+}
+
+/* Few stretches hold even the low half of the sign, or of an address in the unused stack. */
+static bool may_have_sign(uintptr_t stretch, struct range unused)
+{
+    const uint32_t wanted = (uint32_t)inverted_sign, lowest = (uint32_t)unused.start;
+    const uint32_t spread =
+        range_size(unused) > UINT32_MAX ? UINT32_MAX : (uint32_t)range_size(unused);
+    const four_halves *halves = (const four_halves *)stretch;
+    four_halves hits = {0};
+    for (size_t i = 0; i < STRETCH_BYTES / sizeof *halves; i++)
+        hits |= (four_halves)((~halves[i] == wanted) | (halves[i] - lowest <= spread));
+    return (hits[0] | hits[2]) != 0;
+}
+
 bool os_stack_has_inner(struct range stack, uintptr_t pointer)
 {
-    static volatile uintptr_t inverted_sign;
     if (inverted_sign == 0)
         inverted_sign = ~coroutine_exit();
-    const uintptr_t wanted = inverted_sign;
-    for (const uintptr_t *word = (const uintptr_t *)align_up(pointer, sizeof *word);
-         (uintptr_t)word + sizeof(stack_t) <= stack.end; word++)
-        if (~*word == wanted || is_in_signal_frame(word, stack, pointer))
+    const struct range unused = {stack.start, pointer};
+    for (uintptr_t stretch = align_up(pointer, sizeof stretch); stretch < stack.end;
+         stretch += STRETCH_BYTES)
+        if ((stretch + STRETCH_BYTES > stack.end || may_have_sign(stretch, unused)) &&
+            has_sign(stretch, stack, pointer))
             return true;
     return false;
 }

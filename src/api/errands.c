@@ -85,6 +85,12 @@ struct errand errand_accept(void *ticket)
     return (struct errand){parcel.start, parcel.value};
 }
 
+void errand_finish(void)
+{
+    if (thread_self() != NULL)
+        current.thread->leaving = true;
+}
+
 void errand_keep_result(uintptr_t thread, void *result)
 {
     if (!store(&results, thread, result, NULL, OS_OWN(uintptr_t, own_serial)))

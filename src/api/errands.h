@@ -22,6 +22,9 @@ void errand_withdraw(void *ticket);
 /* The new thread calls this first. It is registered from then on. */
 struct errand errand_accept(void *ticket);
 
+/* It calls this when its start function has ended, in whatever way. */
+void errand_finish(void);
+
 /* `thread` is the thread library's name for the calling thread. */
 void errand_keep_result(uintptr_t thread, void *result);
 

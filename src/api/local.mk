@@ -8,7 +8,7 @@ collector_sources += \
 
 # What it needs of the layers below, beyond the core.
 collector_sources += \
-    os/checkers.h os/posix/entry/results.h os/stacks.h src/heap/label.c src/heap/label.h
+    os/checkers.h os/stacks.h src/heap/label.c src/heap/label.h
 if ON_LINUX
 collector_sources += \
     os/linux/aarch64/valgrind.h os/linux/checkers.c os/linux/inner_stacks.c \

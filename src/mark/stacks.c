@@ -111,7 +111,7 @@ static void learn_about_stranger(struct thread *thread)
     }
 }
 
-/* With no limit on its size, the main thread's stack could grow to where other memory is by now. */
+/* Other memory may lie within the limit to which the main thread's stack can grow. */
 static bool is_at_home(const struct thread *thread, uintptr_t pointer)
 {
     struct range used = {pointer, thread->stack.end};
@@ -123,6 +123,9 @@ static const char *add_stacks_of(struct thread *thread)
 {
     if (thread->role == ROLE_STRANGER && was_interrupted(thread))
         learn_about_stranger(thread);
+    if (!host.replaces_malloc && range_is_empty(thread->stack) &&
+        range_is_empty(thread->stack = os_thread_stack_of(&thread->os)))
+        return "a thread's own stack cannot be found";
     uintptr_t lowest = stacks_pointer_of(thread);
     uintptr_t pointer = lowest + (was_interrupted(thread) ? os_red_zone_bytes : 0);
     struct range stack = thread->stack;

@@ -361,6 +361,32 @@ TEST(thread_suspends_itself)
     join_thread(thread);
 }
 
+static void allocate_while_cancelled(void *watch)
+{
+    churn_through_cycles(1);
+    CHECK_INTACT(watch);
+    reach_stage(2);
+}
+
+static void *join_until_cancelled(void *other)
+{
+    slot locals[BATCH];
+    pthread_cleanup_push(allocate_while_cancelled, watch_slots(locals));
+    pthread_join(*(pthread_t *)other, NULL);
+    pthread_cleanup_pop(false);
+    opaque_pointer(locals);
+    return NULL;
+}
+
+TEST_WITH(cancelled_while_joining, UNLISTED)
+{
+    pthread_t counter = start_thread(count_until_told, NULL);
+    pthread_t joiner = start_thread(join_until_cancelled, &counter);
+    CHECK(pthread_cancel(joiner) == 0);
+    CHECK(join_thread(joiner) == PTHREAD_CANCELED);
+    join_thread(counter);
+}
+
 static void *call_malloc_until_told(void *unused)
 {
     while (!has_reached_stage(1)) {

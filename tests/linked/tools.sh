@@ -1,7 +1,6 @@
 #!/bin/bash
 # tools.sh TOOL: the collector on its default settings under gdb, Valgrind or AddressSanitizer,
-# linked statically, or with an unlimited stack.
-# A tool that is missing, or cannot run any program here, skips the test.
+# or linked statically. A tool that is missing, or cannot run any program here, skips the test.
 set -eu -o pipefail
 
 read -ra compiler <<<"${CC:-cc}"
@@ -68,11 +67,6 @@ lsan)
     build -fsanitize=address -L"$BUILD/.libs" -Wl,-rpath,"$BUILD/.libs" -lgc
     cases=(roots.objects_hold_blocks_from_malloc)
     run_cases "$scratch/program"
-    ;;
-unlimited_stack)
-    ulimit -s unlimited || skip "the stack has a hard limit"
-    cases=(stacks.coroutine_from_malloc)
-    run_cases env MALLOC_MMAP_MAX_=0 "$BUILD/tests/linked/on-linux"
     ;;
 static)
     require_flag -static

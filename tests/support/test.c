@@ -43,7 +43,7 @@ void *unscanned_memory(size_t size)
 
 /* Copying leaves what it copied in vector registers that little else uses, and a new thread
  * inherits them. Each size takes another path through memcpy. */
-static void scrub_vector_registers(void)
+void scrub_vector_registers(void)
 {
     static const char zeros[KIB];
     char copy[KIB];

@@ -91,6 +91,7 @@ void *unscanned_memory(size_t size);
 
 /* Erases what finished calls left below the stack pointer, and in vector registers. */
 void scrub_stack(void);
+void scrub_vector_registers(void);
 
 /* Collects fully, and checks that a collection took place. */
 void collect(void);

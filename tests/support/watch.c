@@ -22,6 +22,7 @@ void *watch_object(struct watch *watch, void *object)
     volatile hidden_pointer *link = &watch->links[watch->count++];
     *link = hide(object);
     CHECK(GC_general_register_disappearing_link((void **)link, GC_base(object)) == GC_SUCCESS);
+    scrub_vector_registers(); /* the table of links may have been copied */
     return object;
 }
 

@@ -1,15 +1,19 @@
 /* What gc.h turns the pthread calls into. A thread would be found without them, but they keep its
  * argument alive until it starts and its result until it is joined, and they register it. */
+
+/* Otherwise glibc's pthread_cleanup_push would make the library depend on libgcc_s. */
+#undef __EXCEPTIONS
+
 #include "gc/gc_pthread_redirects.h"
-#include "os/posix/entry/results.h"
 #include "src/api/entry.h"
 #include "src/api/errands.h"
 #include "src/thread/safepoint.h"
 
 #include <errno.h>
 
-void *keep_own_result(void *result)
+static void *finish_with(void *result)
 {
+    errand_finish();
     if (!heap_holds((uintptr_t)result))
         return result;
     errand_keep_result((uintptr_t)pthread_self(), result);
@@ -21,7 +25,9 @@ void *keep_own_result(void *result)
 static void *run_errand(void *ticket)
 {
     struct errand errand = errand_accept(ticket);
-    return keep_own_result(((void *(*)(void *))errand.start)(errand.argument));
+    if (thread_self() != NULL)
+        current.thread->alias = (uintptr_t)pthread_self();
+    return finish_with(((void *(*)(void *))errand.start)(errand.argument));
 }
 
 int GC_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*start)(void *),
@@ -36,19 +42,29 @@ int GC_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void 
     return error;
 }
 
-static void leave_region(struct thread **self)
+void GC_pthread_exit(void *result)
 {
-    if (*self != NULL)
-        region_leave(*self);
+    pthread_exit(finish_with(result));
+    __builtin_unreachable(); /* winpthreads does not declare it so */
+}
+
+static void leave_region(void *self)
+{
+    region_leave(self);
 }
 
 static int join_as_blocked(pthread_t thread, void **result)
 {
+    struct thread *self = thread_self();
+    if (self == NULL)
+        return pthread_join(thread, result);
+    int error;
     /* The clean-up also runs when the wait is cancelled. */
-    struct thread *self __attribute__((cleanup(leave_region))) = thread_self();
-    if (self != NULL)
-        region_enter(self, 0, REGION_OF_CALL);
-    return pthread_join(thread, result);
+    pthread_cleanup_push(leave_region, self);
+    region_enter(self, 0, REGION_OF_CALL);
+    error = pthread_join(thread, result);
+    pthread_cleanup_pop(true);
+    return error;
 }
 
 int GC_pthread_join(pthread_t thread, void **result)

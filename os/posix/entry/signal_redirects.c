@@ -1,6 +1,5 @@
 /* The redirects that gc.h makes only where there are signals. */
 #include "gc/gc_pthread_redirects.h"
-#include "os/posix/entry/results.h"
 #include "os/suspend.h"
 
 #include <errno.h>
@@ -8,11 +7,6 @@
 int GC_pthread_cancel(pthread_t thread)
 {
     return pthread_cancel(thread);
-}
-
-void GC_pthread_exit(void *result)
-{
-    pthread_exit(keep_own_result(result));
 }
 
 int GC_pthread_sigmask(int how, const sigset_t *set, sigset_t *old)

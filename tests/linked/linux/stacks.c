@@ -6,6 +6,7 @@
 #include <gc/gc_mark.h>
 #include <signal.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <ucontext.h>
 
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations" /* Crystal writes GC_stackbottom */
@@ -125,9 +126,22 @@ TEST(coroutine_unannounced)
 
 TEST(coroutine_from_malloc)
 {
-    opaque_pointer(
-        unscanned_memory(STACK_SIZE)); /* so that the next lies where nothing was before */
     check_both_stacks(enter_coroutine, unscanned_memory(STACK_SIZE));
+}
+
+/* After the limit is raised, other memory may lie where the main stack could grow. */
+TEST_WITH(within_the_limit_of_the_main_stack, BEFORE_INIT | UNLISTED)
+{
+    struct rlimit limit;
+    CHECK(getrlimit(RLIMIT_STACK, &limit) == 0);
+    limit.rlim_cur = 256 * MIB;
+    if (setrlimit(RLIMIT_STACK, &limit) != 0)
+        skip("the stack has a hard limit");
+    GC_INIT();
+    void *place = (void *)(((uintptr_t)&limit - 64 * MIB) & -MIB);
+    CHECK(mmap(place, STACK_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) ==
+          place);
+    check_both_stacks(enter_coroutine, place);
 }
 
 TEST(coroutine_in_the_heap)
