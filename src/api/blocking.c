@@ -1,4 +1,5 @@
 /* Polls and blocking regions. */
+#include "os/cleanups.h"
 #include "src/api/entry.h"
 #include "src/base/settings.h"
 #include "src/thread/safepoint.h"
@@ -45,7 +46,7 @@ void GC_leave_blocking(void)
     }
 }
 
-/* The two functions below also clean up after an exception or a cancellation. A thread that is
+/* The two functions below also clean up after an exception. A thread that is
  * ending can lose its record at any call. */
 
 static void finish_blocking(struct thread *const *self)

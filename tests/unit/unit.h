@@ -22,10 +22,11 @@ static inline size_t random_below(size_t limit)
 void start_collector(void);
 
 /* X(name) for each suite. The file of that name has a function add_name_tests. */
-#define EACH_SUITE(X)                                                                              \
-  X(bits)                                                                                          \
-  X(store) X(table) X(settings) X(size_classes) X(blocks) X(spans) X(sweep) X(cache) X(state)      \
-      X(ledger) X(pacer) X(filters) X(text_file) X(mappings) X(cgroup)
+/* clang-format off */
+#define EACH_SUITE(X) \
+    X(bits) X(store) X(table) X(settings) X(size_classes) X(blocks) X(spans) X(sweep) X(cache) \
+    X(state) X(ledger) X(pacer) X(filters) X(text_file) X(mappings) X(cgroup)
+/* clang-format on */
 
 #define DECLARE_SUITE(name) void add_##name##_tests(TCase *tests);
 EACH_SUITE(DECLARE_SUITE)

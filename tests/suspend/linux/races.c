@@ -125,24 +125,26 @@ static void *wait_for_ever(void *unused)
     return unused;
 }
 
-static void allocate_in_destructor(void *unused)
+static void finish_and_allocate(void *unused)
 {
     (void)unused;
+    GC_FINISH_BLOCKING;
     churn(KIB);
     reach_stage(2);
 }
 
-static void *block_with_a_key(void *key)
+static void *block_with_a_clean_up(void *unused)
 {
-    CHECK(pthread_setspecific(*(pthread_key_t *)key, key) == 0);
-    return GC_do_blocking(wait_for_ever, NULL);
+    pthread_cleanup_push(finish_and_allocate, NULL);
+    GC_PREPARE_BLOCKING;
+    wait_for_ever(NULL);
+    pthread_cleanup_pop(true);
+    return unused;
 }
 
-TEST(cancellation_leaves_do_blocking)
+TEST(cancellation_during_a_stop)
 {
-    pthread_key_t key;
-    CHECK(pthread_key_create(&key, allocate_in_destructor) == 0);
-    pthread_t thread = start_thread(block_with_a_key, &key);
+    pthread_t thread = start_thread(block_with_a_clean_up, NULL);
     await_stage(1);
     GC_stop_world_external();
     CHECK(pthread_cancel(thread) == 0);
@@ -151,6 +153,20 @@ TEST(cancellation_leaves_do_blocking)
     GC_start_world_external();
     CHECK(join_thread(thread) == PTHREAD_CANCELED && has_reached_stage(2));
     collect();
+}
+
+static void *block_for_ever(void *unused)
+{
+    return GC_do_blocking(wait_for_ever, unused);
+}
+
+/* The next thread takes over the record. */
+TEST(cancellation_inside_a_region_leaves_nothing_behind)
+{
+    pthread_t thread = start_thread(block_for_ever, NULL);
+    await_stage(1);
+    CHECK(pthread_cancel(thread) == 0 && join_thread(thread) == PTHREAD_CANCELED);
+    check_stops_with(poll_once);
 }
 
 static void collect_in_child(void *unused)
