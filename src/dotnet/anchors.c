@@ -3,7 +3,7 @@
 void each_marked(marked_visitor *visit, void *context)
 {
     for (size_t span = 0; (span = heap_next(MAP_SPANS, span)) != 0;)
-        each_marked_in(block_range(span, heap.spans[span].blocks), visit, context);
+        each_marked_in(block_range(span, heap.spans[span].blocks), STATE_ANCHOR, visit, context);
 }
 
 static uintptr_t anchor_at_or_below(size_t span, uintptr_t address)

@@ -14,12 +14,16 @@
 #include "src/dotnet/layout.h"
 #include "src/heap/object.h"
 
+#define EVERY_BYTE UINT64_C(0x0101010101010101)
+
 enum {
+    STATE_HAS_REFERENCES = 32, /* set on an anchor when its object is scanned */
     STATE_ANCHOR = 64,
     STATE_SECOND_WORD = 128, /* the type word is the slot's second, not its first */
 };
 
-_Static_assert((STATE_ANCHOR | STATE_SECOND_WORD) == STATE_MANAGED, "the heap keeps these flags");
+_Static_assert((STATE_HAS_REFERENCES | STATE_ANCHOR | STATE_SECOND_WORD) == STATE_MANAGED,
+               "the heap keeps these flags");
 
 static inline uint8_t anchor_for(uintptr_t object)
 {
@@ -40,20 +44,26 @@ static inline bool block_is_mixed(const struct block *block)
 static inline size_t states_find(const uint8_t *states, size_t from, size_t end, uint8_t flag,
                                  bool present)
 {
-    const uint64_t flags = flag * UINT64_C(0x0101010101010101);
-    for (; from < end; from = align_down(from + 8, 8)) {
-        uint64_t eight = AO_load((const AO_t *)(states + align_down(from, 8)));
-        uint64_t matching = ((present ? eight : ~eight) & flags) >> from % 8 * 8;
-        if (matching != 0)
-            return min_size(from + (size_t)__builtin_ctzll(matching) / 8, end);
+    const uint64_t flags = flag * EVERY_BYTE;
+    const uint64_t flip = present ? 0 : UINT64_MAX;
+    if (from >= end)
+        return end;
+    size_t at = align_down(from, 8);
+    uint64_t matching = (AO_load((const AO_t *)(states + at)) ^ flip) & flags << from % 8 * 8;
+    while (matching == 0) {
+        if ((at += 8) >= end)
+            return end;
+        matching = (AO_load((const AO_t *)(states + at)) ^ flip) & flags;
     }
-    return end;
+    return min_size(at + (size_t)__builtin_ctzll(matching) / 8, end);
 }
 
 typedef void marked_visitor(uintptr_t object, void *context);
 
-/* Visits the marked objects that overlap `part`, which lies in one span. */
-static ALWAYS_INLINE void each_marked_in(struct range part, marked_visitor *visit, void *context)
+/* Visits the marked objects that overlap `part`, which lies in one span, and whose anchors have
+ * `flag`. */
+static ALWAYS_INLINE void each_marked_in(struct range part, uint8_t flag, marked_visitor *visit,
+                                         void *context)
 {
     const uint8_t black = heap.black;
     const struct slot slot = slot_at(part.start);
@@ -62,9 +72,12 @@ static ALWAYS_INLINE void each_marked_in(struct range part, marked_visitor *visi
     const size_t slot_bytes = heap.spans[span].slot_bytes;
     const uintptr_t base = block_address(span);
     size_t index = slot.index;
-    while (index > 0 && AO_char_load(&states[index]) == black)
-        index--;
-    for (; (index = states_find(states, index, end, STATE_ANCHOR, true)) < end; index++) {
+    while (index > 0 && AO_char_load(&states[index]) == black) {
+        bool all_eight = index % 8 == 7 && index > 7 &&
+                         AO_load((const AO_t *)&states[index - 7]) == black * EVERY_BYTE;
+        index -= all_eight ? 8 : 1;
+    }
+    for (; (index = states_find(states, index, end, flag, true)) < end; index++) {
         uint8_t state = AO_char_load(&states[index]);
         if (state & black)
             visit(anchored_object(base + index * slot_bytes, state), context);

@@ -27,14 +27,30 @@ void contexts_start(void)
     slot_kinds[false] = kinds_add((struct kind){.layout = LAYOUT_NO_POINTERS});
 }
 
-size_t contexts_allocated_bytes(void)
+/* An atomic instruction waits for a context's zeroes to reach the cache, so a thread adds to the
+ * total only when it takes the lock anyway. */
+void contexts_report(struct allocation_context *context)
 {
-    return AO_load(&allocated_bytes);
+    AO_fetch_and_add(&allocated_bytes, (size_t)context->uncounted_bytes);
+    context->uncounted_bytes = 0;
+}
+
+static void add_uncounted(struct allocation_context *context, void *total)
+{
+    *(size_t *)total += (size_t)context->uncounted_bytes;
+}
+
+size_t contexts_allocated_bytes(bool exactly)
+{
+    size_t total = AO_load(&allocated_bytes);
+    if (exactly)
+        runtime->methods->GcEnumAllocContexts(runtime, add_uncounted, &total);
+    return total;
 }
 
 void contexts_put_off_collection(size_t bytes)
 {
-    put_off_until = saturating_add(contexts_allocated_bytes(), bytes);
+    put_off_until = saturating_add(AO_load(&allocated_bytes), bytes);
 }
 
 struct claim {
@@ -48,12 +64,15 @@ struct claim {
 static bool visit_heap(struct claim *claim)
 {
     bool was_cooperative = runtime_lock();
-    if (contexts_allocated_bytes() >= put_off_until)
+    if (AO_load(&allocated_bytes) >= put_off_until)
         collector_make_way(claim->bytes);
     bool claimed = claim->attempt(claim) || (collector_collect(NULL) && claim->attempt(claim));
-    /* The barrier would fault in memory that has no cards, and bins cannot be kept from it. */
-    if (!cards_cover_heap())
-        log_fatal("no memory for the card table");
+    /* The barrier would fault in memory that has no cards. The next sweep takes the claim back. */
+    if (claimed && !cards_cover_heap()) {
+        if (thread_self() != NULL)
+            cache_flush(&thread_self()->cache);
+        claimed = false;
+    }
     runtime_unlock(was_cooperative);
     return claimed;
 }
@@ -128,12 +147,16 @@ static uintptr_t allocate_in_slot(struct allocation_context *context, size_t byt
     struct claim claim = {.bytes = bytes, .kind = slot_kinds[has_references]};
     if (!claim_slot(&claim))
         return 0;
+    context->large_bytes += bytes;
+    if (bytes <= LARGEST_MIXED && context->uncounted_bytes < BLOCK_BYTES)
+        context->uncounted_bytes += (int)bytes;
+    else
+        AO_fetch_and_add(&allocated_bytes, bytes);
     if ((flags & ALLOCATE_UNZEROED) && !has_references)
         claim.stale = range_overlap(claim.stale, range_at(claim.memory.start, SMALLEST_OBJECT));
     if (!range_is_empty(claim.stale))
         memset((void *)claim.stale.start, 0, range_size(claim.stale));
-    context->large_bytes += bytes;
-    AO_fetch_and_add(&allocated_bytes, bytes);
+
     return claim.memory.start + HEADER_BYTES;
 }
 
@@ -169,15 +192,16 @@ static void take_hole(struct allocation_context *context, struct range hole)
     context->limit = hole.end + HEADER_BYTES;
     size_t gained = context->limit - context->next - unused_before; /* it may wrap around */
     context->small_bytes += gained;
-    AO_fetch_and_add(&allocated_bytes, gained);
+    context->uncounted_bytes += (int)gained;
 }
 
 static bool renew_window(struct allocation_context *context)
 {
     size_t most = settings.collect_every != 0 ? settings.collect_every : SIZE_MAX;
     struct claim claim = {.attempt = claim_window, .bytes = min_size(BLOCK_BYTES, most)};
+    contexts_report(context);
     bool claimed = visit_heap(&claim);
-    context->window = claim.memory;
+    context->window = claimed ? claim.memory : (struct range){0};
     return claimed;
 }
 
@@ -223,7 +247,8 @@ static void retire(struct allocation_context *context, UNUSED void *argument)
 {
     size_t unused = context->limit - context->next;
     context->small_bytes -= unused;
-    AO_fetch_and_add(&allocated_bytes, -unused);
+    context->uncounted_bytes -= (int)unused;
+    contexts_report(context);
     context->next = context->limit = 0;
     context->window = (struct range){0};
 }

@@ -15,8 +15,11 @@ uintptr_t contexts_allocate(void *self, struct allocation_context *context, size
 /* With the world stopped. What the contexts held is unmarked, so the sweep takes it back. */
 void contexts_retire_all(void);
 
-/* Ever, with what the contexts hold. */
-size_t contexts_allocated_bytes(void);
+/* Adds a context's share to the total, as its thread ends. */
+void contexts_report(struct allocation_context *context);
+
+/* Ever, with what the contexts hold. To be exact it needs the runtime to be suspended. */
+size_t contexts_allocated_bytes(bool exactly);
 
 /* No collection is due until this much more has been allocated. Hold the heap lock. */
 void contexts_put_off_collection(size_t bytes);

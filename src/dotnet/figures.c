@@ -6,7 +6,6 @@
 #include "src/base/client.h"
 #include "src/collect/collector.h"
 #include "src/collect/cycle.h"
-#include "src/dotnet/contexts.h"
 #include "src/dotnet/runtime.h"
 #include "src/dotnet/steps.h"
 #include "src/heap/blocks.h"
@@ -153,11 +152,6 @@ size_t figures_swept_used_bytes(UNUSED void *self)
     size_t bytes = heap_used_bytes();
     runtime_unlock(was_cooperative);
     return bytes;
-}
-
-uint64_t figures_allocated_bytes(UNUSED void *self)
-{
-    return contexts_allocated_bytes();
 }
 
 size_t figures_generation_bytes(UNUSED void *self, int generation)

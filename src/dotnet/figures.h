@@ -16,7 +16,6 @@ void figures_each_setting(void *self, void *context, configuration_callback *rep
 int figures_collections(void *self, int generation, int background_only);
 size_t figures_used_bytes(void *self);
 size_t figures_swept_used_bytes(void *self);
-uint64_t figures_allocated_bytes(void *self);
 size_t figures_generation_bytes(void *self, int generation);
 uint64_t figures_budget(void *self, int generation);
 int figures_percent_paused(void *self);

@@ -29,7 +29,9 @@ struct allocation_context {
     uintptr_t limit;
     size_t small_bytes;
     size_t large_bytes;
-    struct range window; /* the collector's own two words */
+    /* The rest is the collector's own. */
+    struct range window;
+    int uncounted_bytes;
 };
 
 enum allocation_flag {
@@ -192,7 +194,7 @@ struct heap_methods {
     bool (*IsThreadUsingAllocationContextHeap)(void *self, struct allocation_context *, int heap);
     bool (*IsEphemeral)(void *self, uintptr_t object);
     uint32_t (*WaitUntilGCComplete)(void *self, bool or_starting);
-    opaque_method *FixAllocContext;
+    void (*FixAllocContext)(void *self, struct allocation_context *, void *argument, void *heap);
     size_t (*GetCurrentObjSize)(void *self);
     void (*SetGCInProgress)(void *self, bool in_progress);
     bool (*RuntimeStructuresValid)(void *self);

@@ -13,17 +13,23 @@
 /* The runtime alone is several times this size, and stopping it is dear. */
 #define LEAST_ALLOWANCE (16 * MIB)
 
+/* Programs here are sized for a collector that compacts, and minor cycles need little room. */
+enum { FREE_SPACE_DIVISOR = 5 };
+
 GC_API void GC_VersionInfo(struct version_info *version);
 GC_API int32_t GC_Initialize(struct runtime *caller, const struct heap_interface **heap_out,
                              const struct handle_manager **handles_out,
                              const struct debugger_variables *expected);
 
-/* Cards cost the same whether or not they are used, so minor cycles need no trial. */
 static void start(void)
 {
-    if (settings.schedule != SCHEDULE_FULL)
-        settings.schedule = SCHEDULE_MINOR;
+    if (settings.schedule == SCHEDULE_CONCURRENT) {
+        log_problem("ignoring GC_SCHEDULE=concurrent: a .NET program has no concurrent cycles");
+        settings.schedule = SCHEDULE_AUTO;
+    }
     client.least_allowance = LEAST_ALLOWANCE;
+    if (settings.free_space_divisor == 0)
+        GC_free_space_divisor = FREE_SPACE_DIVISOR;
     contexts_start();
     handles_start();
     finalization_start();

@@ -172,6 +172,19 @@ static uint32_t wait_for_release(UNUSED void *self, UNUSED bool or_starting)
     return 0;
 }
 
+/* The runtime suspends itself to ask for the precise figure. */
+static uint64_t allocated_bytes(void *self)
+{
+    return contexts_allocated_bytes(is_suspended(self, false));
+}
+
+/* What the context still holds goes back with the next sweep. */
+static void close_context(UNUSED void *self, struct allocation_context *context,
+                          UNUSED void *argument, UNUSED void *heap_number)
+{
+    contexts_report(context);
+}
+
 /* Questions about objects. */
 
 /* Either colour means old, since the colours change places before the world has stopped. */
@@ -362,7 +375,7 @@ static const struct heap_methods methods = {
     .StartNoGCRegion = start_no_gc_region,
     .EndNoGCRegion = end_no_gc_region,
     .GetTotalBytesInUse = figures_swept_used_bytes,
-    .GetTotalAllocatedBytes = figures_allocated_bytes,
+    .GetTotalAllocatedBytes = allocated_bytes,
     .GarbageCollect = collect,
     .GetMaxGeneration = oldest_generation,
     .SetFinalizationRun = finalization_suppress,
@@ -378,7 +391,7 @@ static const struct heap_methods methods = {
     .IsThreadUsingAllocationContextHeap = owns_every_thread,
     .IsEphemeral = is_young,
     .WaitUntilGCComplete = wait_for_release,
-    .FixAllocContext = runtime_ignore,
+    .FixAllocContext = close_context,
     .GetCurrentObjSize = figures_used_bytes,
     .SetGCInProgress = set_suspended,
     .RuntimeStructuresValid = yes,

@@ -71,21 +71,28 @@ void precise_mark(uintptr_t object)
     put_back(&tracer, team_lead());
 }
 
-/* Neighbours may share a granule, but never an anchor, so markers that race store the same. */
-static ALWAYS_INLINE void mark_granules(const struct tracer *tracer, uintptr_t object, size_t bytes)
+/* Neighbours may share a granule, but never an anchor. Of two markers that race for an object, each
+ * goes on to scan it, so the last store to its anchor has all the flags. */
+static ALWAYS_INLINE void mark_granules(const struct tracer *tracer, uintptr_t object, size_t bytes,
+                                        bool has_references)
 {
-    size_t offset = object - tracer->base;
+    const size_t offset = object - tracer->base;
     const struct block *block = &tracer->blocks[offset >> BLOCK_SHIFT];
-    if (UNLIKELY(!block_is_mixed(block)))
+    const uint8_t own =
+        tracer->black | anchor_for(object) | (has_references ? STATE_HAS_REFERENCES : 0);
+    if (UNLIKELY(!block_is_mixed(block))) {
+        AO_char_store(slot_at(object).state, own);
         return;
+    }
     uint8_t *anchor =
         tracer->states + (size_t)block->states * STATES_UNIT + offset % BLOCK_BYTES / GRANULE;
     size_t before = offset % GRANULE == 0;
     size_t after = (offset % GRANULE + bytes - HEADER_BYTES - 1) / GRANULE;
-    /* Where there is no granule before or after, the anchor is stored again, to spare a branch. */
-    uint8_t own = tracer->black | anchor_for(object);
+    /* Where there is no granule before or after, the store goes to the anchor, to spare a branch.
+     */
     AO_char_store(anchor - before, before ? tracer->black : own);
     AO_char_store(anchor + after, after != 0 ? tracer->black : own);
+    AO_char_store(anchor, own);
     if (after > 3) {
         memset(anchor + 1, tracer->black, after);
     } else if (after > 1) {
@@ -108,7 +115,7 @@ static ALWAYS_INLINE void scan(struct tracer *tracer, struct marker *marker, uin
 {
     const uint32_t flags = type_of(object)->flags;
     const size_t bytes = size_of(object);
-    mark_granules(tracer, object, bytes);
+    mark_granules(tracer, object, bytes, flags & TYPE_HAS_REFERENCES);
     if (UNLIKELY(flags & TYPE_COLLECTIBLE))
         mark(runtime->methods->GetLoaderAllocatorObjectForGC(runtime, object), tracer);
     if (!(flags & TYPE_HAS_REFERENCES))
@@ -125,17 +132,24 @@ static ALWAYS_INLINE void scan(struct tracer *tracer, struct marker *marker, uin
 static ALWAYS_INLINE void scan_part(uintptr_t object, void *context)
 {
     struct tracer *tracer = context;
-    if (type_of(object)->flags & TYPE_HAS_REFERENCES)
-        each_reference(object, size_of(object), tracer->part, mark, tracer);
+    each_reference(object, size_of(object), tracer->part, mark, tracer);
+}
+
+static ALWAYS_INLINE void prefetch(uintptr_t object, UNUSED void *context)
+{
+    __builtin_prefetch((const void *)object);
 }
 
 static void scan_first_card(struct marker *marker, uintptr_t start, size_t count)
 {
-    if (count > 1)
+    if (count > 1) {
         marker_push(marker, task_make(TASK_CARDS, start + CARD_BYTES, count - 1));
+        each_marked_in(range_at(start + CARD_BYTES, CARD_BYTES), STATE_HAS_REFERENCES, prefetch,
+                       NULL);
+    }
     struct tracer tracer = tracer_for(marker);
     tracer.part = range_at(start, CARD_BYTES);
-    each_marked_in(tracer.part, scan_part, &tracer);
+    each_marked_in(tracer.part, STATE_HAS_REFERENCES, scan_part, &tracer);
     put_back(&tracer, marker);
 }
 

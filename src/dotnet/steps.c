@@ -73,8 +73,11 @@ static void verify_object(uintptr_t object, UNUSED void *context)
     for (uintptr_t at = start; at < start + bytes; at += step)
         if (!survives(at))
             log_fatal("GC_VERIFY: object %p is marked only in part", (void *)object);
-    if (type_of(object)->flags & TYPE_HAS_REFERENCES)
-        each_reference(object, bytes, WHOLE_OBJECT, verify_reference, (void *)object);
+    if (!(type_of(object)->flags & TYPE_HAS_REFERENCES))
+        return;
+    if (!(*slot_at(object).state & STATE_HAS_REFERENCES))
+        log_fatal("GC_VERIFY: object %p would be passed over on a dirty card", (void *)object);
+    each_reference(object, bytes, WHOLE_OBJECT, verify_reference, (void *)object);
 }
 
 /* Nothing that is marked may lead to anything that is not. */

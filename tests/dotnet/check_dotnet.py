@@ -9,28 +9,25 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE.parent / "real"))
 
-from harness import Case, Variant, main  # noqa: E402
+from harness import Case, Variant, choose, main  # noqa: E402
 
 LIBRARY = ".libs/libgc-dotnet.so"
 MIB = 1 << 20
+QUICK = ("features", "features-minor", "limit", "compiler-minor", "server-minor")
 
 # The library goes beside a copy of the program, and is given by its bare name.
 BY_NAME = """cp ../dotnet/features.* .
 $run bash -c '
-    if [[ -v DOTNET_GCPath ]]; then cp "$DOTNET_GCPath" . && export DOTNET_GCName=libgc-dotnet.so; fi
+    [[ -v DOTNET_GCPath ]] && cp "$DOTNET_GCPath" . && export DOTNET_GCName=libgc-dotnet.so
     env -u DOTNET_GCPath ../dotnet/dotnet features.dll Finalizers InteriorPointers'"""
 
-BUILD = """export DOTNET_CLI_TELEMETRY_OPTOUT=1 DOTNET_NOLOGO=1 DOTNET_GENERATE_ASPNET_CERTIFICATE=false
-export DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE=1
+BUILD = """export DOTNET_CLI_TELEMETRY_OPTOUT=1 DOTNET_NOLOGO=1
+export DOTNET_GENERATE_ASPNET_CERTIFICATE=false DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE=1
 rm -rf project && cp -r $here/../dotnet/project . && chmod -R u+w project
 cp ../dotnet/large/1.cs project
 $run ../dotnet/dotnet build project --disable-build-servers -c Release -o project/out >&2
 sha256sum project/out/project.dll
 $run ../dotnet/dotnet project/out/project.dll trees 0.01"""
-
-
-def named(name: str, command: str, *, quick: bool = True, interval: int = 4 * MIB) -> Case:
-    return Case(f"dotnet-{name}", "bash", command, quick=quick, interval=interval)
 
 
 def run(arguments: str, settings: str = "") -> str:
@@ -41,16 +38,24 @@ def compiler(arguments: str) -> str:
     return run(f"../dotnet/csc.dll {arguments} -out:out.dll") + " && sha256sum out.dll"
 
 
+def both(name: str, command: str, interval: int = 4 * MIB) -> list[Case]:
+    """A case as it is, when stress collects fully, and again with minor cycles forced."""
+    commands = {name: command, f"{name}-minor": command.replace("$run", "$run GC_SCHEDULE=minor")}
+    return [
+        Case(f"dotnet-{each}", "bash", text, quick=each in QUICK, interval=interval)
+        for each, text in commands.items()
+    ]
+
+
 CASES = [
-    named("features", run("../dotnet/features.dll")),
-    named("features-server", run("../dotnet/features.dll", "DOTNET_gcServer=1"), quick=False),
-    named("features-full", run("../dotnet/features.dll", "GC_SCHEDULE=full"), quick=False),
-    named("limit", run("../dotnet/features.dll limited", "DOTNET_GCHeapHardLimit=0x4000000")),
-    named("by-name", BY_NAME, quick=False),
-    named("compiler", compiler("@../dotnet/common.rsp $here/../dotnet/features.cs"), interval=MIB),
-    named("compiler-large", compiler("@../dotnet/large.rsp"), quick=False, interval=8 * MIB),
-    named("build", BUILD, quick=False, interval=2 * MIB),
-    named("server", run("../dotnet/server.dll 0.5 flat"), interval=8 * MIB),
+    *both("features", run("../dotnet/features.dll")),
+    *both("gcserver", run("../dotnet/features.dll", "DOTNET_gcServer=1")),
+    *both("limit", run("../dotnet/features.dll limited", "DOTNET_GCHeapHardLimit=0x4000000")),
+    *both("named", BY_NAME),
+    *both("compiler", compiler("@../dotnet/common.rsp $here/../dotnet/features.cs"), MIB),
+    *both("large", compiler("@../dotnet/large.rsp"), 8 * MIB),
+    *both("build", BUILD, 2 * MIB),
+    *both("server", run("../dotnet/server.dll 0.5 flat"), 8 * MIB),
 ]
 
 VARIANTS = [
@@ -83,7 +88,7 @@ def check_refusals(library: Path, programs: Path) -> bool:
             {},
             f"interface {major}.{minor} and runtime interface {runtime}; only 5.5 and 4,",
         )
-        for runtime, major, minor in ("355", "555", "454", "456", "465")
+        for runtime, major, minor in map(str.split, ("3 5 5", "5 5 5", "4 5 4", "4 5 6", "4 6 5"))
     ]
     verdicts.append(
         is_refused(
@@ -104,12 +109,25 @@ def check_exports(library: Path) -> bool:
     return exact
 
 
-def check(build: Path) -> int:
-    programs = build / "tests/real/work/dotnet"
-    if subprocess.call([HERE.parent.parent / "bench/dotnet/prepare", programs, HERE / "features.cs"]):
-        return 1
-    loads = [check_exports(build / LIBRARY), check_refusals(build / LIBRARY, programs)]
-    return main(CASES, VARIANTS, "DOTNET_GCPath", LIBRARY) or int(not all(loads))
+def check_minor_cycles(work: Path) -> bool:
+    quick = os.environ.get("QUICK", "") not in ("", "0")
+    logs = [work / c.name / "stress.log" for c in choose(CASES, quick) if c.name.endswith("-minor")]
+    lacking = [log for log in logs if "(minor)" not in log.read_text()]
+    for log in lacking:
+        print(f"FAIL no minor cycle in {log}")
+    return not lacking
+
+
+def check(build: Path) -> bool:
+    work, library = build / "tests/real/work", build / LIBRARY
+    prepare = HERE.parent.parent / "bench/dotnet/prepare"
+    return (
+        subprocess.call([prepare, work / "dotnet", HERE / "features.cs"]) == 0
+        and check_exports(library)
+        and check_refusals(library, work / "dotnet")
+        and main(CASES, VARIANTS, "DOTNET_GCPath", LIBRARY) == 0
+        and check_minor_cycles(work)
+    )
 
 
 if __name__ == "__main__":
@@ -117,6 +135,6 @@ if __name__ == "__main__":
         case ["--offer", library, *versions]:
             sys.exit(offer_versions(library, *map(int, versions)) != 0)
         case [build] if not build.startswith("-"):
-            sys.exit(check(Path(build).resolve()))
+            sys.exit(not check(Path(build).resolve()))
         case _:
             sys.exit("usage: check_dotnet.py BUILD-DIRECTORY")

@@ -555,7 +555,8 @@ static class LimitedTests
                     return bytes;
                 }
             });
-            Support.Check(held is > 16 * MiB and < 64 * MiB);
+            // The built-in collector leaves little of its limit to large objects here.
+            Support.Check(held > (size == MiB ? 0 : 48 * MiB) && held < 64 * MiB);
         }
     }
 
