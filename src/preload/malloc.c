@@ -13,6 +13,8 @@
 
 #include <errno.h>
 
+#define HUGE_BLOCK (8 * MIB)
+
 #pragma GCC visibility push(default)
 void *malloc(size_t size);
 void *calloc(size_t count, size_t size);
@@ -119,9 +121,9 @@ static inline bool is_foreign(uintptr_t address)
     return !heap_holds(address) && !range_holds(zones_space(), address);
 }
 
-/* The bin of a small block that is plainly live, or NULL. It is a quicker is_live_start, which
- * leaves two cases to that: a block that is about to be handed out is either new or has been taken
- * off a list, and then starts with two zero words. */
+/* The bin of a small block that is plainly live, or NULL. This is a quicker is_live_start. It need
+ * not ask whether the slot waits in a window: one that is new, or has been on a list, starts with
+ * two zero words. */
 static ALWAYS_INLINE struct bin *bin_if_plainly_live(uintptr_t address)
 {
     enum { SHIFT = RECIPROCAL_SHIFT + GRANULE_SHIFT };
@@ -189,25 +191,49 @@ void free_aligned_sized(void *block, size_t alignment, size_t size)
     give(block);
 }
 
+static ALWAYS_INLINE void *move(void *block, size_t old_size, size_t size)
+{
+    void *moved = take(size);
+    if (LIKELY(moved != NULL)) {
+        memcpy(moved, block, min_size(old_size, size));
+        give(block);
+    }
+    return moved;
+}
+
+/* The old pages go as they are copied, so that the two copies are never resident together. */
+static void *move_huge(const struct object *object, size_t size)
+{
+    char *moved = allocate_slowly(size, KIND_MALLOC);
+    if (moved == NULL)
+        return NULL;
+    for (size_t done = 0, step; done < object->bytes; done += step) {
+        step = min_size(object->bytes - done, OS_HUGE_PAGE);
+        memcpy(moved + done, (const char *)object->start + done, step);
+        os_memory_discard(range_shrink(range_at(object->start + done, step), os_page_size()));
+    }
+    give_slowly(object->start);
+    return moved;
+}
+
 static NOINLINE void *resize_slowly(void *block, size_t size)
 {
     if (is_foreign((uintptr_t)block))
         return os_displaced_realloc(block, size);
     struct object object = object_to_change((uintptr_t)block, "realloc");
-    void *moved = NULL;
-    if (size != 0) {
-        /* Shrinking where it lies frees the block's tail at once. */
-        if (!free_is_immediate() && size < object.bytes && size >= object.bytes / 2)
-            return block;
-        if ((free_is_immediate() || size >= object.bytes) &&
-            resize_in_place(&object, saturating_add(size, 1)))
-            return block;
-        if ((moved = take(size)) == NULL)
-            return NULL;
-        memcpy(moved, block, min_size(size, object.bytes));
+    if (size == 0) {
+        give_slowly(object.start);
+        return NULL;
     }
-    give_slowly((uintptr_t)block);
-    return moved;
+    /* To shrink a large block where it lies is to free its tail at once. */
+    bool stays = free_is_immediate() || size >= object.bytes
+                     ? resize_in_place(&object, saturating_add(size, 1))
+                     : size >= object.bytes / 2;
+    if (stays)
+        return block;
+    if (free_is_immediate() && object.bytes >= HUGE_BLOCK && size >= object.bytes)
+        return move_huge(&object, size);
+    return move(block, object.bytes, size);
 }
 
 void *realloc(void *block, size_t size)
@@ -218,14 +244,7 @@ void *realloc(void *block, size_t size)
     const size_t room = bin != NULL ? bin->slot_bytes : 0;
     if (UNLIKELY(room == 0 || size < room / 2 || allocation_observer.allocated != NULL))
         return resize_slowly(block, size);
-    if (size < room)
-        return block;
-    void *moved = take(size);
-    if (UNLIKELY(moved == NULL))
-        return NULL;
-    memcpy(moved, block, room);
-    give(block);
-    return moved;
+    return size < room ? block : move(block, room, size);
 }
 
 void *memalign(size_t alignment, size_t size)

@@ -80,3 +80,15 @@ TEST(buffers_that_are_hardly_touched)
         CHECK(*buffers[i] == 1);
     CHECK_THAT(peak_bytes(), <=, PEAK_BYTES);
 }
+
+TEST(huge_blocks_that_move)
+{
+    const size_t size = 60 * MIB;
+    char *block = memset(must_malloc(size), 7, size);
+    hidden_pointer before = hide(block);
+    void *obstacle = must_malloc(size);
+    block = realloc(block, 2 * size);
+    CHECK(block && hide(block) != before && is_filled(block, 7, size));
+    CHECK_THAT(peak_bytes(), <=, PEAK_BYTES);
+    free(obstacle);
+}
