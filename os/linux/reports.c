@@ -105,7 +105,7 @@ void os_release_dead_stacks(void)
 /* The program may have closed the copy too, and opened something else there. */
 static bool has_kept_error(void)
 {
-    struct stat now;
+    struct stat now = {0};
     return kept_error.descriptor != 0 && SYSCALL(SYS_fstat, kept_error.descriptor, &now) == 0 &&
            now.st_dev == kept_error.file.st_dev && now.st_ino == kept_error.file.st_ino;
 }

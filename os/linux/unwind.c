@@ -12,7 +12,7 @@
 #include <string.h>
 #include <sys/auxv.h>
 
-#if __has_include(<execinfo.h>)
+#ifdef __GLIBC__
 #  include <execinfo.h>
 #else
 static int backtrace(void **frames, int most)
@@ -53,13 +53,17 @@ struct bases {
 static struct {
     AO_t *cache;
     const uint8_t *(*find_entry)(uintptr_t code, struct bases *bases);
-    struct range own; /* empty when the collector is part of the program */
+    struct range own;
     struct range loader, libgcc;
     struct range lasting[MOST_LASTING]; /* some modules that are never unloaded */
     size_t lasting_count;
     bool sees_loader;
     volatile unsigned has_rules_that_may_go;
 } unwinder;
+
+/* The linker defines these for the static library, whose code has a section of its own. */
+extern const char __start_gleaner_text[] __attribute__((weak, visibility("hidden")));
+extern const char __stop_gleaner_text[] __attribute__((weak, visibility("hidden")));
 
 static struct range extent_of(const struct dl_phdr_info *module)
 {
@@ -86,7 +90,7 @@ static int note_module(struct dl_phdr_info *module, size_t size, void *context)
     if ((is_program || is_own || (loader != 0 && range_is_empty(unwinder.loader))) &&
         unwinder.lasting_count < MOST_LASTING)
         unwinder.lasting[unwinder.lasting_count++] = extent;
-    if (is_own && !is_program)
+    if (is_own && !is_program && range_is_empty(unwinder.own))
         unwinder.own = extent;
     if (range_holds(extent, loader))
         unwinder.loader = extent;
@@ -104,6 +108,7 @@ bool os_unwind_start(void *cache)
     if (libgcc != NULL)
         *(void **)&unwinder.find_entry = dlsym(libgcc, "_Unwind_Find_FDE");
     unwinder.cache = cache;
+    unwinder.own = (struct range){(uintptr_t)__start_gleaner_text, (uintptr_t)__stop_gleaner_text};
     dl_iterate_phdr(note_module, NULL);
     return true;
 }

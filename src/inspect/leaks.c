@@ -158,12 +158,11 @@ static int compare_groups(const void *left, const void *right)
 
 static void print_group(const struct group *group)
 {
-    bool is_known = group->provenance.site != SITE_UNKNOWN || group->provenance.file != NULL;
     log_report("%s leak of %zu byte%s in %zu block%s%s%.*s, allocated %s",
                group->is_indirect ? "indirect" : "direct", group->lost.bytes,
                plural(group->lost.bytes), group->lost.blocks, plural(group->lost.blocks),
                group->type[0] != '\0' ? " of type " : "", GC_TYPE_DESCR_LEN, group->type,
-               is_known ? "by" : "at an unknown site");
+               provenance_is_known(&group->provenance) ? "by" : "at an unknown site");
     names_print(&group->provenance, "    ");
 }
 

@@ -52,7 +52,9 @@ static struct {
     void (*next_on_free)(struct range slots);
 } profile = {.samples = {.entry_size = sizeof(struct sample)}};
 
-static OS_THREAD_LOCAL size_t until_sample;
+/* To the next point on the thread's line, or 0 before the first. */
+static OS_THREAD_LOCAL size_t own_distance;
+#define own_distance OS_OWN(size_t, own_distance)
 
 static size_t random_below(size_t limit)
 {
@@ -197,8 +199,8 @@ static double weigh(size_t length, struct bin *source)
         points = source->window->samples;
         source->window->samples = 0;
     } else if (!is_always_sampled(length)) {
-        until_sample = until_sample != 0 ? until_sample : first_distance();
-        points = advance(&until_sample, length);
+        own_distance = own_distance != 0 ? own_distance : first_distance();
+        points = advance(&own_distance, length);
     }
     return is_always_sampled(length) ? 1 : points * (double)profile.interval / (double)length;
 }
@@ -224,10 +226,10 @@ static void *observe(void *object, size_t bytes, struct bin *source)
     const size_t length = length_on_line(bytes, source);
     if (source != NULL)
         return source->window->samples == 0 ? object : observe_closely(object, bytes, source);
-    if (UNLIKELY(until_sample <= length || is_always_sampled(length) ||
+    if (UNLIKELY(own_distance <= length || is_always_sampled(length) ||
                  is_sampled((uintptr_t)object)))
         return observe_closely(object, bytes, source);
-    until_sample -= length;
+    own_distance -= length;
     return object;
 }
 

@@ -4,6 +4,7 @@
 #define SRC_INSPECT_RECORDS_H
 
 #include "src/heap/label.h"
+#include "src/inspect/sites.h"
 
 /* From now on every allocation takes the slow path, and is recorded. Call it without the heap lock,
  * any number of times, but after profile_start. */
@@ -18,5 +19,10 @@ struct provenance {
 };
 
 struct provenance provenance_of(const struct object *object);
+
+static inline bool provenance_is_known(const struct provenance *provenance)
+{
+    return provenance->site != SITE_UNKNOWN || provenance->file != NULL;
+}
 
 #endif

@@ -215,9 +215,14 @@ static size_t reverse_path(uint32_t *first)
     }
 }
 
+static const struct link *last_link(void)
+{
+    return link_at(RANK_PLAIN, search->links[RANK_PLAIN].count - 1);
+}
+
 static const struct link *first_link(void)
 {
-    const struct link *link = link_at(RANK_PLAIN, search->links[RANK_PLAIN].count - 1);
+    const struct link *link = last_link();
     while (link->holder == HELD_BY_OBJECT)
         link = link_at(RANK_PLAIN, link->previous);
     return link;
@@ -297,33 +302,37 @@ static struct provenance provenance_at(const struct link *link)
     return provenance;
 }
 
-static void describe_pointer(const struct link *link, uintptr_t holder, char *text, size_t capacity)
+/* The address that the program knows the object by. */
+static uintptr_t start_of(const struct link *link)
 {
-    uintptr_t address = link->pointer & marking_sieve().address_mask;
+    return link->target + (provenance_at(link).file != NULL ? sizeof(struct label) : 0);
+}
+
+static void describe_pointer(const struct link *link, char *text, size_t capacity)
+{
+    uintptr_t address = link->pointer & marking_sieve().address_mask, start = start_of(link);
     const char *tag = address != link->pointer ? "tagged " : "";
-    int used = 0;
-    if (link->holder == HELD_BY_OBJECT && link->place != 0)
-        used = snprintf(text, capacity, "at offset %zu, ", link->place - holder);
-    text += used;
-    capacity -= (size_t)used;
     if (link->holder == HELD_BY_ITS_KIND)
         snprintf(text, capacity, "starting with");
-    else if (address == link->target)
+    else if (address == start)
         snprintf(text, capacity, "%sexact pointer to", tag);
-    else if (address > link->target)
-        snprintf(text, capacity, "%sinterior pointer, +%zu, into", tag, address - link->target);
+    else if (address > start)
+        snprintf(text, capacity, "%sinterior pointer, +%zu, into", tag, address - start);
     else
         snprintf(text, capacity, "pointer to just before");
 }
 
-static void print_link(const struct link *link, uintptr_t holder)
+static void print_link(const struct link *link, const struct link *before)
 {
-    char pointer[128];
+    char offset[48] = "", pointer[80];
     struct provenance provenance = provenance_at(link);
-    describe_pointer(link, holder, pointer, sizeof pointer);
-    log_report("  %s %p, %zu byte%s%s%s", pointer, (void *)link->target, provenance.bytes,
-               plural(provenance.bytes), object_is_freed(link->target) ? ", freed" : "",
-               provenance.site != SITE_UNKNOWN || provenance.file != NULL ? ", allocated by" : "");
+    if (before != NULL && link->place != 0)
+        snprintf(offset, sizeof offset, "at offset %zu, ", link->place - start_of(before));
+    describe_pointer(link, pointer, sizeof pointer);
+    log_report("  %s%s %p, %zu byte%s%s%s", offset, pointer, (void *)start_of(link),
+               provenance.bytes, plural(provenance.bytes),
+               object_is_freed(link->target) ? ", freed" : "",
+               provenance_is_known(&provenance) ? ", allocated by" : "");
     names_print(&provenance, "      ");
 }
 
@@ -339,21 +348,21 @@ static long print_path(void)
     const struct link *link = link_at(RANK_PLAIN, first);
     if (search->root[0] == '\0')
         os_name_data(link->place, search->root, sizeof search->root);
-    log_report("%p is kept alive by %s%s", (void *)search->target, search->root,
+    log_report("%p is kept alive by %s%s", (void *)start_of(last_link()), search->root,
                link->holder == ROOT_REGISTERED ? ", a registered root" : "");
     for (size_t i = 0; i < length; i++, link = link_at(RANK_PLAIN, link->previous)) {
         struct provenance provenance = provenance_at(link);
         if (is_shown(i, length))
             names_expect(&provenance);
     }
-    uintptr_t holder = 0;
+    const struct link *before = NULL;
     link = link_at(RANK_PLAIN, first);
     for (size_t i = 0; i < length; i++, link = link_at(RANK_PLAIN, link->previous)) {
         if (is_shown(i, length))
-            print_link(link, holder);
+            print_link(link, before);
         else if (i == SHOWN_AT_EACH_END)
             log_report("  (%zu more)", length - 2 * SHOWN_AT_EACH_END);
-        holder = link->target;
+        before = link;
     }
     return (long)length;
 }

@@ -19,6 +19,7 @@ static AO_t *cache; /* half of a hash, and a site; NULL until there is an unwind
 
 /* The unwinder may allocate. */
 static OS_THREAD_LOCAL bool is_unwinding;
+#define is_unwinding OS_OWN(bool, is_unwinding)
 
 bool sites_start(void)
 {

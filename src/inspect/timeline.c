@@ -34,6 +34,7 @@ static struct {
 
 /* The thread's id, once the file has its name. */
 static OS_THREAD_LOCAL uint32_t own_track;
+#define own_track OS_OWN(uint32_t, own_track)
 
 /* How many bytes the character takes, or 0 if it is not valid UTF-8. */
 static size_t character_bytes(const uint8_t *text)

@@ -76,6 +76,12 @@ TEST(paths_follow_the_kind)
     CHECK(path_length(hang_from((void **)root + 1)) == 2);
 }
 
+TEST_WITH(paths_pass_over_labels, UNLISTED)
+{
+    root = GC_debug_malloc(40, "kept.c", 7);
+    CHECK(GC_why_alive(root) == 1);
+}
+
 TEST(paths_to_what_is_no_object)
 {
     void *freed = GC_malloc(16);

@@ -78,6 +78,17 @@ leaks_of() {
     expect "$2 bytes in $3 blocks lost"
 }
 
+# Valgrind divides the losses in the same way.
+leaks_as_valgrind_finds() {
+    need valgrind
+    local theirs
+    theirs=$(valgrind --leak-check=full "$program" "$1" 2>&1 | tr -d , |
+        sed -nE 's/.*(definitely|indirectly) lost: ([0-9]+) bytes in ([0-9]+) blocks/\2 in \3/p')
+    [[ $theirs ]] || { echo 'valgrind does not run here' && exit 77; }
+    run "$leaks" "$1"
+    expect "\(${theirs/$'\n'/ directly, } indirectly\)"
+}
+
 leaks_through_odd_frames() {
     need addr2line
     run "$leaks" odd_frames
@@ -114,6 +125,17 @@ leaks_without_names() {
     program=./stripped run "$leaks" mixed
     offset=$(grep -A1 '7000 bytes' out | grep -Po '^gleaner: +/.*/stripped\+\K0x.*')
     addr2line -fe "$original" "${offset:-0}" | grep -q lose_blocks || fail 'the offset is wrong'
+}
+
+# The collector is part of the program then, and must still leave its own frames out.
+leaks_with_the_archive() {
+    [[ -f $BUILD/.libs/libgc.a ]] || { echo 'the static library is disabled' && exit 77; }
+    local compiler
+    read -ra compiler <<<"${CC:-cc}"
+    "${compiler[@]}" -g -DLINKED -I"$SOURCE" -I"$SOURCE/include" -pthread -o archived \
+        "$SOURCE"/tests/inspect/{subject,leaky,heaps}.c "$BUILD/.libs/libgc.a" || exit
+    program=./archived run "$leaks" mixed
+    expect '7000 bytes in 7 blocks' 'lose_blocks '
 }
 
 # pprof_says TOOL live|total FILE: leaves lines of "FUNCTION BYTES" in `out`.

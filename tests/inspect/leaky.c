@@ -50,7 +50,7 @@ SITE void lose_by_each_allocator(void)
 SITE void keep_and_free(void)
 {
     kept[0] = make_list(100);
-    kept[1] = (char *)malloc(640) + 320;
+    kept[1] = (char *)used(malloc(640)) + 320;
     for (int i = 0; i < 1000; i++)
         free(used(malloc(1 + (size_t)i * 37)));
 }
@@ -77,7 +77,7 @@ static void beside_end_pointers(const char *unused)
 {
     (void)unused;
     for (size_t i = 0; i < 8; i++) {
-        kept[i] = (char *)malloc(24) + 24;
+        kept[i] = (char *)used(malloc(24)) + 24;
         lose_blocks(1, 24);
     }
 }
