@@ -7,8 +7,10 @@
 enum {
     RUN_BYTES = 4096, /* zeroed at once, and still in the nearest cache when it is used */
     FIRST_APPETITE = 1024,
-    FREE_LIST_BYTES = 32 << 10,
-    FREE_LIST_MOST = 256,
+    FIRST_LIST_BYTES = 32 << 10,
+    FIRST_LIST_MOST = 256,
+    LONGEST_LIST_BYTES = 512 << 10,
+    LIST_GROWTH_BYTES = 2 << 20, /* for all the lists of a cache together */
 };
 
 struct bin no_bins[CLASS_COUNT];
@@ -86,11 +88,11 @@ void cache_divert(struct cache *cache)
 }
 
 /* Under GC_COLLECT_EVERY there are no lists, so that every allocation is counted. */
-static uint32_t free_list_capacity(const struct window *window)
+static uint32_t first_list_capacity(const struct window *window)
 {
     if (kind_is_delicate(&kinds[window->kind]) || settings.collect_every != 0)
         return 0;
-    return (uint32_t)clamp_size(FREE_LIST_BYTES / window->bin->slot_bytes, 2, FREE_LIST_MOST);
+    return (uint32_t)clamp_size(FIRST_LIST_BYTES / window->bin->slot_bytes, 2, FIRST_LIST_MOST);
 }
 
 static size_t window_bytes(unsigned size_class)
@@ -99,14 +101,31 @@ static size_t window_bytes(unsigned size_class)
     return sizeof(struct window) + sizeof(struct slot_set) + words * sizeof(uint64_t);
 }
 
+/* A list that has spilled and then run dry would have done better to keep what it had. */
+static void lengthen_list_if_too_short(struct cache *cache, struct bin *bin)
+{
+    struct window *window = bin->window;
+    if (!window->has_spilled || bin->free_list != NULL)
+        return;
+    window->has_spilled = false;
+    size_t bytes = (size_t)window->list_capacity * bin->slot_bytes;
+    if (2 * bytes > LONGEST_LIST_BYTES || cache->list_growth + bytes > LIST_GROWTH_BYTES)
+        return;
+    cache->list_growth += bytes;
+    bin->free_room += window->list_capacity;
+    window->list_capacity *= 2;
+}
+
 struct bin *cache_open_bin(struct cache *cache, unsigned kind, unsigned size_class)
 {
     if (cache->owned[kind] == NULL && (cache->owned[kind] = store_allocate(sizeof no_bins)) == NULL)
         return NULL;
     cache_restore(cache, kind, size_class);
     struct bin *bin = &cache->owned[kind][size_class];
-    if (bin->window != NULL)
+    if (bin->window != NULL) {
+        lengthen_list_if_too_short(cache, bin);
         return bin;
+    }
     struct window *window = store_allocate(window_bytes(size_class));
     if (window == NULL)
         return NULL;
@@ -122,7 +141,7 @@ struct bin *cache_open_bin(struct cache *cache, unsigned kind, unsigned size_cla
     };
     cache->windows = bin->window = window;
     bin->slot_bytes = size_classes.all[size_class].slot_bytes;
-    bin->free_room = free_list_capacity(window);
+    bin->free_room = window->list_capacity = first_list_capacity(window);
     return bin;
 }
 
@@ -162,21 +181,47 @@ static bool is_on_list(const struct freed_object *object)
     return heap_holds((uintptr_t)object) && object_is_freed((uintptr_t)object);
 }
 
+/* Frees up to `most` objects from the head of the list, for as long as their slots adjoin. */
+static size_t spill_stretch(struct bin *bin, size_t most)
+{
+    const size_t step = bin->slot_bytes;
+    struct range stretch = range_at((uintptr_t)bin_pop(bin), step);
+    const struct slot slot = slot_at(stretch.start);
+    const size_t span = slot.block->span;
+    size_t first = slot.index, end = first + 1;
+    while (end - first < most) {
+        const uintptr_t next = (uintptr_t)bin->free_list;
+        if (next == stretch.start - step && first > 0 && object_is_freed(next)) {
+            stretch.start = next;
+            first--;
+        } else if (next == stretch.end && end < span_slots(span) && object_is_freed(next)) {
+            stretch.end += step;
+            end++;
+        } else {
+            break;
+        }
+        bin_pop(bin);
+    }
+    span_free_slots(span, first, end - first);
+    return span;
+}
+
 void bin_spill(struct bin *bin, bool all)
 {
-    uint32_t capacity = free_list_capacity(bin->window);
+    const uint32_t capacity = bin->window->list_capacity;
+    const size_t wanted_room = all ? SIZE_MAX : capacity / 2 + 1;
     size_t unfiled = 0;
-    while (bin->free_list != NULL && (all || bin->free_room <= capacity / 2)) {
+    bin->window->has_spilled = !all;
+    while (bin->free_list != NULL && bin->free_room < wanted_room) {
         if (!is_on_list(bin->free_list)) {
             bin->free_list = NULL;
             bin->free_room = capacity;
             break;
         }
-        struct slot slot = slot_at((uintptr_t)bin_pop(bin));
-        if (unfiled != 0 && unfiled != slot.block->span)
+        size_t span = spill_stretch(bin, wanted_room - bin->free_room);
+        if (unfiled != 0 && unfiled != span)
             span_refile(unfiled);
-        unfiled = slot.block->span;
-        span_free_slots(unfiled, slot.index, 1);
+        unfiled = span;
     }
     if (unfiled != 0)
         span_refile(unfiled);
@@ -239,7 +284,7 @@ void cache_keep(const struct cache *cache)
         each_stretch(bin->span, (struct bits){&bin->run, 1}, (size_t)bin->run_word * 64, 64,
                      keep_stretch);
         const struct freed_object *object = bin->free_list;
-        for (size_t left = FREE_LIST_MOST + 1; left > 0 && is_on_list(object); left--) {
+        for (size_t left = window->list_capacity + 1; left > 0 && is_on_list(object); left--) {
             struct slot slot = slot_at((uintptr_t)object);
             keep_stretch(slot.block->span, slot.index, 1);
             object = object->next;

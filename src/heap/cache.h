@@ -22,6 +22,8 @@ struct window {
     struct window *next; /* among those of the cache */
     struct bin *bin;
     uint32_t appetite; /* bytes to claim next time; it grows, so that idle bins hold little */
+    uint32_t list_capacity;
+    bool has_spilled;  /* since the list was last empty */
     uint8_t run_reach; /* in slots */
     uint8_t kind;
     uint8_t size_class;
@@ -47,6 +49,7 @@ struct cache {
     struct bin *bins[KIND_COUNT];
     struct bin *owned[KIND_COUNT];
     struct window *windows;
+    size_t list_growth; /* in bytes */
 };
 
 /* Always empty, and never written. */
