@@ -48,6 +48,13 @@ AVX2 static size_t unaligned_avx2(const uint64_t *pieces, size_t count,
     return filter_unaligned_with(match_avx2, pieces, count, sieve, found);
 }
 
+/* A long piece is likely part of a longer range, and the processor's own prefetching stops at the
+ * end of each small page. */
+static inline size_t words_ahead(uint64_t piece)
+{
+    return piece_words(piece) >= 64 ? 512 : 0;
+}
+
 #define LANE_HALVES(n) (UINT64_C(0x100000000) + (n)*UINT64_C(0x200000002))
 static const _Alignas(32) uint64_t lanes_to_front[16][4] = LANES_TO_FRONT(LANE_HALVES);
 
@@ -63,7 +70,9 @@ AVX2 static size_t aligned_avx2(const uint64_t *pieces, size_t count, const stru
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
         const long long *words = (const long long *)piece_address(pieces[i]);
+        const size_t ahead = words_ahead(pieces[i]);
         for (int64_t left = (int64_t)piece_words(pieces[i]); left > 0; left -= 4, words += 4) {
+            __builtin_prefetch(words + ahead);
             __m256i wanted = _mm256_cmpgt_epi64(_mm256_set1_epi64x(left), lanes);
             __m256i offsets = _mm256_sub_epi64(_mm256_maskload_epi64(words, wanted), base);
             __m256i ordered = _mm256_xor_si256(_mm256_and_si256(offsets, mask), sign);
@@ -101,7 +110,9 @@ AVX512 static size_t aligned_avx512(const uint64_t *pieces, size_t count,
             kept += (unsigned)__builtin_popcount(chosen);
             continue;
         }
+        const size_t ahead = words_ahead(pieces[i]);
         do {
+            __builtin_prefetch(words + ahead);
             __mmask8 wanted = (__mmask8)_bzhi_u32(UINT8_MAX, (unsigned)left);
             __m512i offsets = _mm512_sub_epi64(_mm512_maskz_loadu_epi64(wanted, words), base);
             __mmask8 chosen = _mm512_cmplt_epu64_mask(_mm512_and_si512(offsets, mask), extent);
