@@ -1,6 +1,7 @@
 #include "src/collect/upkeep.h"
 
 #include "os/memory.h"
+#include "os/sync.h"
 #include "src/base/host.h"
 #include "src/collect/collector.h"
 #include "src/collect/cycle.h"
@@ -26,6 +27,22 @@ static bool may_start_threads(void)
     return !host.replaces_malloc || all_threads->next != NULL;
 }
 
+/* Whether the program keeps coming back for `bytes` or more, within a second of freeing them. */
+static bool is_needed_again_and_again(size_t bytes)
+{
+    static size_t claimed_then;
+    static uint64_t then;
+    static bool is_needed;
+    const uint64_t now = os_now();
+    const bool is_recent = then != 0 && now - then < SECOND;
+    if (heap.claimed_bytes - claimed_then >= bytes) {
+        is_needed = is_recent;
+        claimed_then = heap.claimed_bytes;
+        then = now;
+    }
+    return is_needed && is_recent;
+}
+
 void upkeep_trim(void)
 {
     if (footprint.dirty_bytes < WORTH_GIVING_BACK)
@@ -33,7 +50,7 @@ void upkeep_trim(void)
     size_t kept = max_size(2 * WORTH_GIVING_BACK, footprint.span_bytes);
     if (may_start_threads())
         AO_int_store(&wants_helpers, true);
-    else if (footprint.dirty_bytes > kept)
+    else if (footprint.dirty_bytes > kept && !is_needed_again_and_again(kept / 2))
         blocks_release(footprint.dirty_bytes - kept / 2);
 }
 
