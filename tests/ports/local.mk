@@ -32,4 +32,5 @@ tests_ports_static_LDADD = libgc.la
 tests_ports_static_DEPENDENCIES = libgc.stamp
 endif
 
-EXTRA_DIST += tests/ports/runs tests/ports/check.sh tests/ports/package.sh tests/ports/user.c
+EXTRA_DIST += tests/ports/runs tests/ports/check.sh tests/ports/package.sh tests/ports/user.c \
+	tests/ports/musl.h
