@@ -45,6 +45,10 @@ _Noreturn void fail_at(const char *file, int line, const char *format, ...);
 /* Ends a test that this machine cannot run. */
 _Noreturn void skip(const char *reason);
 
+#if defined(__linux__) && !defined(__GLIBC__)
+#  include "tests/ports/musl.h"
+#endif
+
 /* Makes the compiler forget what it knows about a value, and keep it until here. */
 static inline uintptr_t opaque(uintptr_t value)
 {
