@@ -13,6 +13,7 @@
 #include "src/thread/heap_lock.h"
 
 #define WORTH_HELPERS (300 * MICROSECOND)
+#define WORK_WORTH_HELPERS 100000 /* the clock alone misleads on a busy machine */
 #define HEAP_WORTH_HELPERS (16 * MIB)
 #define WORTH_GIVING_BACK (16 * MIB)
 #define WORTH_LOOKING_AHEAD (32 * MIB)
@@ -83,7 +84,8 @@ void upkeep_call_helpers(bool regardless)
     AO_int_store(&wants_helpers, false);
     unsigned missing = 0;
     if (regardless || may_start_threads()) {
-        if (regardless || cycle_summary()->trace_ns >= WORTH_HELPERS ||
+        const struct cycle_summary *last = cycle_summary();
+        if (regardless || (last->trace_ns >= WORTH_HELPERS && last->work >= WORK_WORTH_HELPERS) ||
             heap.used_bytes[true] >= HEAP_WORTH_HELPERS)
             missing += team_recruit(false);
         if (footprint.dirty_bytes >= WORTH_GIVING_BACK)
