@@ -33,7 +33,7 @@ each_source() {
     export -f "${1?}"
     files "${@:2}" | while read -r file; do
         case $file in
-        src/* | os/*) flags=$library_flags ;;
+        src/* | os/* | tests/unit/*) flags=$library_flags ;;
         *) flags=$program_flags ;;
         esac
         case $file in
