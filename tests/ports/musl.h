@@ -2,7 +2,13 @@
 #ifndef TESTS_PORTS_MUSL_H
 #define TESTS_PORTS_MUSL_H
 
+#include <limits.h>
 #include <ucontext.h>
+#include <unistd.h>
+
+/* musl's own is too small even for a signal's frame. */
+#undef PTHREAD_STACK_MIN
+#define PTHREAD_STACK_MIN 16384
 
 static inline int lacking(const char *reason, ...)
 {
@@ -17,6 +23,7 @@ static inline int lacking(const char *reason, ...)
 #define pkey_set(key, rights) lacking("musl has no pkey_set", key)
 #define sem_clockwait(...) lacking("musl has no sem_clockwait", __VA_ARGS__)
 #define pthread_cond_clockwait(...) lacking("musl has no pthread_cond_clockwait", __VA_ARGS__)
+#define sbrk(bytes) ((void *)(uintptr_t)lacking("musl's sbrk always fails"))
 #define mallinfo2() ((struct { size_t uordblks; }){(size_t)lacking("musl has no mallinfo2")})
 
 /* libgc-preload supplies it. */
