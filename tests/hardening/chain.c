@@ -1,6 +1,6 @@
 #include "tests/hardening/chain.h"
 
-enum { MAX_LINKS = 400 };
+enum { MAX_LINKS = 400, MOST_REFUSALS = 20 };
 
 struct link {
     struct link *next;
@@ -52,11 +52,12 @@ static int payload_byte(uint64_t key)
     return (int)(key >> 16 & 0xff);
 }
 
-/* It comes out shorter when memory is refused. */
+/* It comes out shorter when memory is refused. Each refusal costs collections, so it gives up. */
 struct chain chain_new(uint64_t *random)
 {
     struct chain chain = {.seed = random_below(random, UINT32_MAX)};
-    for (size_t wanted = random_below(random, MAX_LINKS); chain.length < wanted; chain.length++) {
+    size_t wanted = allocations.refusals < MOST_REFUSALS ? random_below(random, MAX_LINKS) : 0;
+    for (; chain.length < wanted; chain.length++) {
         uint64_t key = scramble(chain.seed + chain.length);
         struct link *link = allocate(sizeof *link, true);
         if (!link || !(link->payload = allocate(payload_size(key), false)))

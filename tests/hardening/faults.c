@@ -28,6 +28,7 @@ static struct plan {
     uintptr_t offset; /* of the one place that fails, or 0 for any */
     size_t odds;      /* a call there fails once in so many times, or never if 0 */
     uint64_t random;
+    size_t grace; /* so many calls there succeed first */
     bool is_over;
 } plan;
 
@@ -66,7 +67,7 @@ static void note_place(struct place place)
     for (size_t i = 0; i < record->place_count; i++)
         if (record->places[i].offset == place.offset)
             return;
-    CHECK_THAT(record->place_count, <, MOST_PLACES);
+    CHECK_THAT(record->place_count + 1, <, MOST_PLACES);
     record->places[record->place_count++] = place;
 }
 
@@ -77,8 +78,13 @@ static int judge(const struct call *call)
         return 0;
     uintptr_t offset = call->offset != 0 ? call->offset : call->number;
     note_place((struct place){offset, call->number});
-    if (plan.odds == 0 || (plan.offset != 0 && plan.offset != offset) ||
-        random_below(&plan.random, plan.odds) != 0)
+    if (plan.odds == 0 || (plan.offset != 0 && plan.offset != offset))
+        return 0;
+    if (plan.grace > 0) {
+        plan.grace--;
+        return 0;
+    }
+    if (random_below(&plan.random, plan.odds) != 0)
         return 0;
     record->faults++;
     return error_for(call);
@@ -105,7 +111,8 @@ static size_t fail_each_place(char *allocator, uint64_t seed, size_t odds)
     size_t failures = !survives(allocator, (struct plan){0});
     for (size_t i = 0; i < record->place_count; i++) {
         struct place place = record->places[i];
-        if (!survives(allocator, (struct plan){place.offset, odds, seed + i, false})) {
+        if (!survives(allocator,
+                      (struct plan){.offset = place.offset, .odds = odds, .random = seed + i})) {
             printf("  which makes system call %zu\n", (size_t)place.number);
             failures++;
         }
@@ -118,19 +125,43 @@ static size_t fail_at_random(char *allocator, uint64_t seed, size_t runs)
     static const size_t odds[] = {3, 10, 30, 100};
     size_t failures = 0;
     for (uint64_t run = seed; run < seed + runs; run++)
-        failures += !survives(allocator, (struct plan){0, odds[run % LENGTH(odds)], run, false});
+        failures +=
+            !survives(allocator, (struct plan){.odds = odds[run % LENGTH(odds)], .random = run});
+    return failures;
+}
+
+/* Memory runs out at each mapping in turn, and stays out. */
+static size_t exhaust_memory(char *allocator, uint64_t first, size_t stride)
+{
+    size_t failures = !survives(allocator, (struct plan){0});
+    for (const struct place *place = record->places; place->offset != 0; place++) {
+        for (size_t grace = first, before = SIZE_MAX;
+             place->number == SYS_mmap && record->faults != before; grace += stride) {
+            before = record->faults;
+            if (!survives(allocator,
+                          (struct plan){.offset = place->offset, .odds = 1, .grace = grace})) {
+                printf("  after %zu mappings\n", grace);
+                failures++;
+            }
+        }
+    }
     return failures;
 }
 
 int main(int argc, char **argv)
 {
-    if (argc != 5 || (strcmp(argv[2], "each") != 0 && strcmp(argv[2], "random") != 0))
+    const char *name = argc == 5 ? argv[2] : "";
+    size_t (*campaign)(char *, uint64_t, size_t) = strcmp(name, "each") == 0      ? fail_each_place
+                                                   : strcmp(name, "random") == 0  ? fail_at_random
+                                                   : strcmp(name, "exhaust") == 0 ? exhaust_memory
+                                                                                  : NULL;
+    if (!campaign)
         FAIL("usage: faults GC_malloc|malloc each SEED ODDS\n"
-             "       faults GC_malloc|malloc random SEED RUNS");
+             "       faults GC_malloc|malloc random SEED RUNS\n"
+             "       faults GC_malloc|malloc exhaust FIRST STRIDE");
     record = mmap(NULL, sizeof *record, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     CHECK(record != MAP_FAILED && getenv("BUILD"));
-    size_t failures = (strcmp(argv[2], "each") == 0 ? fail_each_place : fail_at_random)(
-        argv[1], strtoull(argv[3], NULL, 10), strtoull(argv[4], NULL, 10));
+    size_t failures = campaign(argv[1], strtoull(argv[3], NULL, 10), strtoull(argv[4], NULL, 10));
     printf("%zu calls failed, among those of %zu places\n", record->faults, record->place_count);
     CHECK_THAT(failures, ==, 0);
     CHECK_THAT(record->place_count, >, 10);

@@ -20,7 +20,9 @@ PHONY_TARGETS += soak
 soak: tests/hardening/soak tests/hardening/shelf.la libgc-preload.la
 	$(srcdir)/tests/hardening/soak.sh $(SOAK_SECONDS) $(SOAK_PERCENT)
 
+if ON_GLIBC
 check_PROGRAMS += tests/hardening/faults tests/hardening/victim
+endif
 tests_hardening_faults_SOURCES = $(test_support) tests/hardening/faults.c \
 	tests/hardening/tracer.c tests/hardening/tracer.h
 tests_hardening_faults_LDFLAGS = $(test_ldflags)
@@ -38,12 +40,12 @@ tests_hardening_replay_LDFLAGS = $(test_ldflags)
 tests_hardening_replay_LDADD = libcollector.la
 
 # Two programs from the same sources. The collector reads memory that AddressSanitizer forbids, and
-# a record of its comparisons would keep objects alive.
+# a record of its comparisons would keep objects alive. It also adds 0 to an empty vector's NULL.
 FUZZ_SECONDS = 30
 FUZZ_CC = clang
 fuzz_inputs = $(fuzz_sources) $(collector_sources)
 fuzz_flags_parsers = -fsanitize=address
-fuzz_flags_calls = -fno-sanitize-coverage=trace-cmp
+fuzz_flags_calls = -fno-sanitize-coverage=trace-cmp -fno-sanitize=pointer-overflow
 fuzz/parsers fuzz/calls: $(fuzz_inputs) os/linux/descriptors.c
 	$(AM_V_GEN)$(MKDIR_P) fuzz && $(FUZZ_CC) $(DEFS) -I. $(tests_hardening_replay_CPPFLAGS) -O1 -g \
 	    -pthread -fexceptions -fsanitize=fuzzer,undefined -fno-sanitize-recover=all \
