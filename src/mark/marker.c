@@ -147,13 +147,16 @@ static ALWAYS_INLINE uint64_t *push_by_guess(uint64_t *top, uint64_t task, uint6
 
 static ALWAYS_INLINE void follow_shallow_with(struct marker *marker, size_t stop, unsigned rules)
 {
-    const struct view view = current_view(rules);
+    struct view view = current_view(rules);
     uint64_t *top = marker->stack + marker->depth;
     size_t work = marker->work;
     while (top > marker->stack && top <= marker->stack + SHALLOW && work < stop &&
            piece_words(top[-1]) <= CACHE_LINE / WORD_BYTES) {
         uint64_t piece = *--top;
         const AO_t *words = (const AO_t *)piece_address(piece);
+        /* The piece may have gained a pointer into new memory while it was still unmarked, and no
+         * rescan would make up for missing that. */
+        view.sieve.extent = heap_extent();
         /* Lists tend to be laid out in order, one way or the other. */
         __builtin_prefetch(words + 64);
         __builtin_prefetch(words - 64);
