@@ -47,6 +47,7 @@ struct kept_descriptor {
 };
 
 static struct kept_descriptor faults = {.number = -1}, pagemap = {.number = -1};
+static long opener; /* the process whose memory they act on, whoever uses them */
 
 static bool is_still_ours(const struct kept_descriptor *kept)
 {
@@ -98,6 +99,7 @@ static bool may_be_sandboxed(void)
 
 static const char *open_descriptors(void)
 {
+    opener = SYSCALL(SYS_getpid);
     if (!keep(&faults, SYSCALL(SYS_userfaultfd, O_CLOEXEC | O_NONBLOCK | USER_MODE_ONLY)))
         return "the kernel refused userfaultfd";
     struct fault_handshake handshake = {FAULT_VERSION, FEATURE_ASYNCHRONOUS | FEATURE_UNPOPULATED,
@@ -131,9 +133,11 @@ static void set_protection(struct range range, uint64_t mode)
     SYSCALL(SYS_ioctl, faults.number, FAULT_PROTECT, &request);
 }
 
+/* A child that was made without the fork handlers would erase its parent's record of writes. */
 void os_tracking_protect(struct range range)
 {
-    set_protection(range, PROTECT);
+    if (SYSCALL(SYS_getpid) == opener)
+        set_protection(range, PROTECT);
 }
 
 void os_tracking_unprotect(struct range range)

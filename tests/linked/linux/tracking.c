@@ -4,9 +4,11 @@
 
 #include "tests/linked/linux/process.h"
 
+#include <signal.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 enum { NOBODY = 65534 };
@@ -71,6 +73,26 @@ static void let_a_child_collect(void)
 TEST(in_a_parent)
 {
     check_across(let_a_child_collect);
+}
+
+static void let_a_raw_child_collect(void)
+{
+    int status;
+    pid_t child = (pid_t)syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0);
+    if (child == 0) {
+        GC_enable_incremental();
+        GC_start_incremental_collection();
+        while (GC_collect_a_little())
+            continue;
+        _exit(0);
+    }
+    CHECK(waitpid(child, &status, 0) == child && status == 0);
+}
+
+/* No fork handler runs, so this child still has them. */
+TEST(in_the_parent_of_a_raw_clone)
+{
+    check_across(let_a_raw_child_collect);
 }
 
 static void close_descriptors(void)
