@@ -264,15 +264,34 @@ static void advance(uint64_t assist_ns)
     note_if_ended();
 }
 
+static size_t cycle_headroom(void)
+{
+    return max_size(excess_over(state.plan.goal, state.used_at_start), MIB);
+}
+
+/* The total falls when a thread ends and hands back its windows. */
+static size_t claimed_in_cycle(void)
+{
+    return excess_over(heap.claimed_bytes, state.claimed_at_start);
+}
+
+static bool is_overdue(size_t bytes)
+{
+    return cycle_is_under_way() &&
+           claimed_in_cycle() + bytes > cycle_headroom() + state.plan.goal / 4;
+}
+
+static void abandon(void)
+{
+    cycle_abandon();
+    note_if_ended();
+    state.needs_review = false;
+}
+
 /* The trace should be as far through its work as the program is through its headroom. */
 static void assist(size_t bytes)
 {
-    size_t headroom = max_size(excess_over(state.plan.goal, state.used_at_start), MIB);
-    size_t allocated = heap.claimed_bytes - state.claimed_at_start + bytes;
-    if (allocated > headroom + state.plan.goal / 4) {
-        advance(OS_FOREVER);
-        return;
-    }
+    size_t headroom = cycle_headroom(), allocated = claimed_in_cycle() + bytes;
     bool minor = cycle_summary()->schedule == SCHEDULE_MINOR;
     double expected =
         (double)state.expected_work[minor] * (1.25 + (minor ? 0 : state.pacer.growth));
@@ -307,6 +326,15 @@ static bool may_collect(void)
 void collector_make_way(size_t bytes)
 {
     phase_end(PHASE_VISIT, 0);
+    /* Freed spans wait for the trace, so it must end even if collection has been turned off. */
+    if (is_overdue(bytes) && !heap_lock_is_nested()) {
+        if (may_collect()) {
+            advance(OS_FOREVER);
+            return;
+        }
+        abandon();
+        state.plan.schedule = SCHEDULE_FULL; /* or the next could end the same way */
+    }
     if (!cycle_is_under_way()) {
         spans_free_deferred(DEFERRED_FREES_PER_VISIT);
         sweep_some(SPANS_PER_VISIT + bytes / KIB);
@@ -331,11 +359,8 @@ bool collector_collect(GC_stop_func should_stop)
     if (!may_collect())
         return false;
     /* What a cycle under way has marked may have died since. */
-    if (cycle_is_under_way()) {
-        cycle_abandon();
-        note_if_ended();
-        state.needs_review = false;
-    }
+    if (cycle_is_under_way())
+        abandon();
     cache_flush(&thread_self()->cache);
     begin((struct cycle_order){.schedule = SCHEDULE_FULL, .should_stop = should_stop});
     collector_finish_sweep();

@@ -156,6 +156,30 @@ TEST_WITH(reluctant_heap_grows_only_when_it_must, BEFORE_INIT)
     CHECK_THAT(GC_get_heap_size(), <, 44 * MIB);
 }
 
+static void check_freed_memory_is_reused(void)
+{
+    for (int i = 0; i < 1000; i++) {
+        GC_FREE(GC_MALLOC_ATOMIC(MIB));
+        CHECK_THAT(GC_get_heap_size(), <, 64 * MIB);
+    }
+}
+
+TEST(freeing_works_when_disabled_in_a_cycle)
+{
+    GC_enable_incremental();
+    GC_start_incremental_collection();
+    GC_disable();
+    check_freed_memory_is_reused();
+}
+
+TEST(freeing_works_when_a_manual_cycle_is_left)
+{
+    GC_enable_incremental();
+    GC_set_disable_automatic_collection(1);
+    GC_start_incremental_collection();
+    check_freed_memory_is_reused();
+}
+
 TEST(stop_function_can_be_restored)
 {
     GC_stop_func usual = GC_get_stop_func();
