@@ -133,8 +133,10 @@ static bool take_ready(struct ready_finalizer *ready)
 int finalizers_run(void)
 {
     int count = 0;
-    for (struct ready_finalizer ready; finalizers_are_ready() && take_ready(&ready); count++)
+    for (struct ready_finalizer ready; finalizers_are_ready() && take_ready(&ready); count++) {
+        current.finalizer_skips = 0;
         ready.finalizer.procedure(ready.object, ready.finalizer.data);
+    }
     return count;
 }
 
@@ -154,8 +156,7 @@ void finalizers_attend(void)
 {
     uintptr_t frame = (uintptr_t)__builtin_frame_address(0);
     uintptr_t outer = current.finalizing_frame;
-    if (!finalizers_are_ready() ||
-        (frame < outer && outer - frame < 64 * KIB && ++current.finalizer_skips < 1024))
+    if (!finalizers_are_ready() || (frame < outer && ++current.finalizer_skips < 1024))
         return;
     int saved_errno = errno;
     current.finalizing_frame = frame;

@@ -288,6 +288,26 @@ TEST(may_allocate_and_collect)
     CHECK_THAT(firsts.total, >=, MOST);
 }
 
+static void GC_CALLBACK allocate_below_a_large_frame(void *object UNUSED, void *data UNUSED)
+{
+    static bool is_running;
+    char buffer[100 * KIB];
+    CHECK(!is_running);
+    is_running = true;
+    opaque_pointer(buffer);
+    for (int i = 0; i < 20; i++)
+        GC_FREE(GC_MALLOC_ATOMIC(200 * KIB));
+    is_running = false;
+    firsts.total++;
+}
+
+TEST(that_allocate_do_not_nest)
+{
+    drop_items(allocate_below_a_large_frame);
+    collect();
+    CHECK_THAT(firsts.total, >=, MOST);
+}
+
 static void GC_CALLBACK rearm(void *object, void *data)
 {
     firsts.total++;
