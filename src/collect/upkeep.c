@@ -64,15 +64,18 @@ static bool give_memory_back(void)
     claimed_before[1] = heap.claimed_bytes;
     if (cycle_is_under_way())
         return recent > 0;
+    /* The program's code runs only on its own threads. */
+    bool may_sweep = !kinds_have_disclaim_procedures();
     if (recent < MIB) {
-        collector_finish_sweep();
+        if (may_sweep)
+            collector_finish_sweep();
         pool_release_memory();
     }
     size_t kept =
         clamp_size(4 * recent, ALWAYS_KEPT, excess_over(footprint.goal, footprint.span_bytes));
     size_t surplus = excess_over(footprint.dirty_bytes, kept);
     size_t released = blocks_release(recent < MIB ? surplus : min_size(surplus, 64 * MIB));
-    return sweep_is_pending() ||
+    return (may_sweep && sweep_is_pending()) ||
            (footprint.dirty_bytes > 2 * ALWAYS_KEPT && (surplus == 0 || released > 0));
 }
 

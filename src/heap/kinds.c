@@ -27,6 +27,14 @@ bool kinds_run_client_code(void)
     return client_code;
 }
 
+bool kinds_have_disclaim_procedures(void)
+{
+    for (size_t kind = 0; kind < KIND_COUNT; kind++)
+        if (kinds[kind].disclaim != NULL)
+            return true;
+    return false;
+}
+
 enum layout layout_of_descriptor(GC_word descriptor, bool adds_size)
 {
     GC_word tag = descriptor & GC_DS_TAGS;

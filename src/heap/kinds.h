@@ -51,6 +51,9 @@ static inline bool kind_exists(unsigned kind)
 /* Whether some kind has LAYOUT_CLIENT_CODE. */
 bool kinds_run_client_code(void);
 
+/* Whether sweeping may call into the program. */
+bool kinds_have_disclaim_procedures(void);
+
 /* The safe layout for a descriptor that a client supplies. */
 enum layout layout_of_descriptor(GC_word descriptor, bool adds_size);
 

@@ -51,6 +51,27 @@ static void GC_CALLBACK finalize(void *object, void *data)
     count_call(object);
 }
 
+static _Thread_local bool is_own_thread;
+
+static void GC_CALLBACK check_thread(void *object UNUSED, void *data UNUSED)
+{
+    CHECK(is_own_thread);
+    calls[0]++;
+}
+
+/* A helper ends the sweep of a program that has gone idle. */
+TEST_WITH(runs_on_no_helper, UNLISTED)
+{
+    static const struct GC_finalizer_closure closure = {check_thread, NULL};
+    is_own_thread = true;
+    GC_start_mark_threads();
+    for (GC_word before = GC_get_gc_no(); GC_get_gc_no() == before;)
+        GC_finalized_malloc(64, &closure);
+    sleep_milliseconds(1800);
+    collect();
+    CHECK_THAT(calls[0], >, 0);
+}
+
 static NOINLINE void keep_finalized(void)
 {
     static const struct GC_finalizer_closure closure = {finalize, calls};
