@@ -118,13 +118,37 @@ static bool read_task_file(uint32_t id, const char *name, const char *prefix, ch
     return text_file_find(path, prefix, rest, capacity);
 }
 
-static bool blocks_stop_signal(uint32_t id)
+static uint64_t blocked_signals(uint32_t id)
 {
     char line[32];
     const char *text = line;
     uint64_t blocked;
-    return read_task_file(id, "status", "SigBlk:", line, sizeof line) &&
-           text_take_number(&text, 16, &blocked) && (blocked >> (os_suspend_signal() - 1) & 1);
+    bool known = read_task_file(id, "status", "SigBlk:", line, sizeof line) &&
+                 text_take_number(&text, 16, &blocked);
+    return known ? blocked : 0;
+}
+
+static uint64_t bit_of(int signal)
+{
+    return UINT64_C(1) << (signal - 1);
+}
+
+/* qemu-user pretends about the process's executable, but not about a thread's. */
+static bool is_emulated(void)
+{
+    char told[128] = "", real[128] = "";
+    return SYSCALL(SYS_readlinkat, AT_FDCWD, "/proc/self/exe", told, sizeof told) > 0 &&
+           SYSCALL(SYS_readlinkat, AT_FDCWD, "/proc/thread-self/exe", real, sizeof real) > 0 &&
+           memcmp(told, real, sizeof told) != 0;
+}
+
+/* Its own threads take faults, and block every real-time signal. The program's threads cannot block
+ * the first two through libc, since those stand for the ones that libc reserves. */
+static bool belongs_to_emulator(uint64_t blocked)
+{
+    const uint64_t faults = bit_of(SIGILL) | bit_of(SIGFPE) | bit_of(SIGSEGV);
+    const uint64_t real_time = ~(bit_of(34) - 1);
+    return (blocked & (faults | real_time)) == real_time && is_emulated();
 }
 
 /* `fields` starts at the state. The flags are the sixth field after it. */
@@ -152,8 +176,11 @@ enum os_thread_condition os_thread_condition(uint32_t id)
     char state = name_end[2];
     if (state == 'Z' || state == 'X' || runs_only_in_kernel(name_end + 2))
         return OS_THREAD_GONE;
+    uint64_t blocked = blocked_signals(id);
+    if (belongs_to_emulator(blocked))
+        return OS_THREAD_GONE;
     /* libc blocks every signal for a moment as it starts a thread or a process. */
-    if (blocks_stop_signal(id))
+    if (blocked & bit_of(os_suspend_signal()))
         return state == 'S' ? OS_THREAD_DEAF : OS_THREAD_WAITING;
     return state == 'R' ? OS_THREAD_RUNNABLE : OS_THREAD_WAITING;
 }
