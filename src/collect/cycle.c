@@ -72,6 +72,11 @@ void cycle_abandon(void)
     client_tell(GC_EVENT_END);
 }
 
+static bool must_spare(void)
+{
+    return host.replaces_malloc && settings.malloc_mode == MODE_LEAKS;
+}
+
 /* A program that frees properly has little to gain from reclaiming, and something to lose if it
  * hides a pointer. */
 static bool few_blocks_are_dead(void)
@@ -101,10 +106,9 @@ static void finish(const struct pause_result *last_pause)
     cycle_totals.finished[summary->schedule]++;
     cycle.next = STEP_NONE;
 
-    summary->spared = host.replaces_malloc && (settings.malloc_mode == MODE_LEAKS ||
-                                               (cycle.order.may_spare && few_blocks_are_dead()));
-    if (summary->spared)
-        sweep_show_mercy(SPARE_MALLOC);
+    summary->spared = must_spare() || (cycle.order.may_spare && few_blocks_are_dead());
+    if (!summary->spared)
+        sweep_show_mercy(SPARE_NOTHING);
     client_tell(GC_EVENT_RECLAIM_START);
     if (settings.verify)
         check_heap();
@@ -136,7 +140,7 @@ static uint64_t next_budget(void)
 static void pause(void)
 {
     struct pause_order order = {cycle.order.schedule, cycle.summary.pauses == 0, next_budget(),
-                                cycle.order.should_stop};
+                                cycle.order.should_stop, must_spare() || cycle.order.may_spare};
     struct pause_result result = pause_run(&order);
     count_pause(&result);
     if (result.outcome == PAUSE_FINISHED) {
@@ -260,8 +264,7 @@ void cycle_begin(const struct cycle_order *order)
     heap.tracing = true;
 
     cycle.next = STEP_PAUSE;
-    /* Nothing is marked yet, so this only protects. Whatever is scanned later then stays scanned.
-     */
+    /* Nothing is marked yet, so this only protects. What is scanned later then stays scanned. */
     if (schedule == SCHEDULE_CONCURRENT)
         rescan_push_cleaning(team_lead(), CLEAN_AND_PROTECT);
     else

@@ -176,6 +176,8 @@ static void conclude(const struct pause_order *order)
             each->after_finalization();
     heap.tracing = false;
     sweep_begin(order->schedule == SCHEDULE_MINOR);
+    if (order->spares_malloc)
+        sweep_show_mercy(SPARE_MALLOC);
     GC_gc_no++;
     phase_end(PHASE_CONCLUDE, start);
 }

@@ -13,6 +13,7 @@ struct pause_order {
     bool is_first;      /* of its cycle */
     uint64_t budget_ns; /* or OS_FOREVER */
     GC_stop_func should_stop;
+    bool spares_malloc; /* until the cycle decides otherwise */
 };
 
 enum pause_outcome { PAUSE_FINISHED, PAUSE_OUT_OF_TIME, PAUSE_FAILED };

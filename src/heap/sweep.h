@@ -15,7 +15,7 @@ enum mercy {
 /* After a minor cycle only the young spans can have changed. */
 void sweep_begin(bool young_only);
 
-/* Call it before anything has been swept. */
+/* It applies to the spans that are yet to be swept. */
 void sweep_show_mercy(enum mercy mercy);
 
 /* How many bytes of one kind the sweep that has just begun would free. */

@@ -216,8 +216,7 @@ bool team_work_until(uint64_t deadline)
 
 void team_work_alone(void)
 {
-    /* A helper could otherwise take what overflows, and still be at it when the pool looks empty.
-     */
+    /* A helper could take what overflows, and still be at it when the pool looks empty. */
     if (pool_is_open())
         team_halt();
     work(team.lead, SIZE_MAX);
