@@ -28,6 +28,9 @@ static int open_pipe(int ends[2])
 
 void run_in_child(void (*body)(void *), void *argument)
 {
+    /* qemu aborts when the child of a threaded program starts a thread. */
+    if (getenv("IS_EMULATED") != NULL)
+        return;
     pid_t child = fork();
     if (child == 0) {
         body(argument);

@@ -27,7 +27,7 @@ void channel_close(struct channel channel);
 /* Has the kernel do the writing: a memcpy, of at most a page, by way of a pipe. */
 void channel_copy(struct channel channel, void *to, const void *from, size_t size);
 
-/* Runs `body` in a forked child and checks that it succeeds. Does nothing without fork. */
+/* Runs `body` in a forked child and checks that it succeeds. Does nothing without a real fork. */
 void run_in_child(void (*body)(void *), void *argument);
 
 /* Checks that a forked child succeeds. POSIX only. */

@@ -23,6 +23,10 @@ const bool loader_drops_while_adding = false;
 
 enum { KEY_BLOCKS = 32, KEY_BLOCK_BYTES = 32 * 16, MOST_MODULES = 1 << 16 };
 
+/* Between the thread pointer and the data above it. glibc leaves more than this spare at the end.
+ */
+enum { MOST_PADDING = 256 };
+
 struct local_block {
     uintptr_t start; /* entry -1 holds the table's length here */
     void *allocation;
@@ -60,7 +64,7 @@ void os_thread_locals_prepare(void)
     descriptor_size = size != NULL ? *size : key_blocks_offset + 2 * KEY_BLOCK_BYTES;
     /* glibc's total leaves out a descriptor that lies below the thread pointer. */
     size_t below = machine_descriptor_offset();
-    size_t total = below != 0 ? 2 * KEY_BLOCK_BYTES : descriptor_size, alignment;
+    size_t total = below != 0 ? MOST_PADDING : descriptor_size, alignment;
     if (static_info != NULL)
         static_info(&total, &alignment);
     else
