@@ -6,6 +6,12 @@
 #include <stdio.h>
 #include <string.h>
 
+/* The makefile gives the real ones. */
+#ifndef LIBRARY_DIRECTORY
+#  define EXEC_PREFIX "/usr/local"
+#  define LIBRARY_DIRECTORY "/usr/local/lib"
+#endif
+
 static bool find_in(const char *directory, const char *below, const char *name,
                     char path[OS_PATH_BYTES])
 {

@@ -117,6 +117,9 @@ __attribute__((section(".preinit_array"), used)) static void (*early)(void) = al
 
 TEST(before_any_constructor)
 {
+#ifndef __GLIBC__
+    skip("only glibc runs .preinit_array");
+#endif
     CHECK(GC_base(early_block) == early_block);
     collect();
     leak(MIB);
