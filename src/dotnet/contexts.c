@@ -61,12 +61,24 @@ struct claim {
     struct range stale;
 };
 
+/* The heap applies its limit only as it grows, and a program can lower the limit afterwards. */
+static bool try_claim(struct claim *claim, size_t limit)
+{
+    return heap_used_bytes() + claim->bytes <= limit && claim->attempt(claim);
+}
+
+/* A heap that stays nearly full would be collected again for every window. */
+static bool collect_and_claim(struct claim *claim)
+{
+    return collector_collect(NULL) && try_claim(claim, footprint.limit - footprint.limit / 32);
+}
+
 static bool visit_heap(struct claim *claim)
 {
     bool was_cooperative = runtime_lock();
     if (AO_load(&allocated_bytes) >= put_off_until)
         collector_make_way(claim->bytes);
-    bool claimed = claim->attempt(claim) || (collector_collect(NULL) && claim->attempt(claim));
+    bool claimed = try_claim(claim, footprint.limit) || collect_and_claim(claim);
     /* The barrier would fault in memory that has no cards. The next sweep takes the claim back. */
     if (claimed && !cards_cover_heap()) {
         if (thread_self() != NULL)
@@ -214,8 +226,10 @@ static uintptr_t allocate_in_context(struct allocation_context *context, size_t 
                     (!range_is_empty(hole) && continues_context(context, hole));
         if (range_is_empty(hole)) {
             /* Windows whose holes are all too small come back after every collection. */
-            if (windows++ == 2 || !renew_window(context))
+            if (windows++ == 2)
                 return allocate_in_slot(context, bytes, flags);
+            if (!renew_window(context))
+                return 0;
         } else if (!fits && bytes > LARGEST_SKIPPING) {
             return allocate_in_slot(context, bytes, flags);
         } else {

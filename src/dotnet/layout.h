@@ -47,6 +47,7 @@ static ALWAYS_INLINE void each_reference_in(struct range run, reference_visitor 
                                             void *context)
 {
     for (uintptr_t place = run.start; place < run.end; place += WORD_BYTES)
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): no object lies at 0
         visit(*(const uintptr_t *)place, context);
 }
 

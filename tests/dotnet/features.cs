@@ -534,30 +534,31 @@ static class LimitedTests
 {
     const int MiB = Support.MiB;
 
+    // How much fits, in pieces of about this size.
+    static long Fill(int size) => Support.Elsewhere(() =>
+    {
+        var head = new StrongBox<Node>();
+        long bytes = 0;
+        try
+        {
+            for (; ; bytes += size + 64)
+                head.Value = new Node(0) { Next = head.Value, Payload = new byte[size] };
+        }
+        catch (OutOfMemoryException)
+        {
+            head.Value = null;
+            return bytes;
+        }
+    });
+
     public static void OutOfMemory()
     {
         Support.Check(GC.GetGCMemoryInfo().TotalAvailableMemoryBytes == 64 * MiB);
         Support.Check(Support.Throws<OutOfMemoryException>(() => GC.KeepAlive(new byte[65 * MiB])));
-        foreach (int size in (int[])[100, 5000, MiB])
-        {
-            long held = Support.Elsewhere(() =>
-            {
-                var head = new StrongBox<Node>();
-                long bytes = 0;
-                try
-                {
-                    for (; ; bytes += size + 64)
-                        head.Value = new Node(0) { Next = head.Value, Payload = new byte[size] };
-                }
-                catch (OutOfMemoryException)
-                {
-                    head.Value = null;
-                    return bytes;
-                }
-            });
-            // The built-in collector leaves little of its limit to large objects here.
-            Support.Check(held > (size == MiB ? 0 : 48 * MiB) && held < 64 * MiB);
-        }
+        Support.Check(Fill(100) is > 48 * MiB and < 64 * MiB);
+        Support.Check(Fill(5000) is > 48 * MiB and < 64 * MiB);
+        // The built-in collector leaves little of its limit to large objects here.
+        Support.Check(Fill(MiB) is > 0 and < 64 * MiB);
     }
 
     // Every block keeps survivors, so only the holes between them can take what comes next.
@@ -570,6 +571,16 @@ static class LimitedTests
             GC.KeepAlive(new string('x', 100 + i % 800));
         }
         Support.Check(survivors.Select(node => node.Value).SequenceEqual(Enumerable.Range(0, 200_000)));
+    }
+
+    public static void LoweredLimit()
+    {
+        GC.Collect(2, GCCollectionMode.Aggressive, blocking: true, compacting: true);
+        AppContext.SetData("GCHeapHardLimit", 40UL * MiB);
+        GC.RefreshMemoryLimit();
+        int cycles = GC.CollectionCount(0);
+        Support.Check(Fill(100) is > 20 * MiB and < 40 * MiB);
+        Support.Check(GC.CollectionCount(0) - cycles < 60, "it gives up, and does not thrash");
     }
 }
 
