@@ -63,7 +63,10 @@ static struct GC_ms_entry *mark_array(GC_word *object, struct GC_ms_entry *top,
     (void)limit;
     size_t words = excess_over(GC_size(object) / WORD_BYTES, 2);
     AO_nop_read();
-    GC_descr layout = words > 0 ? AO_load(object + words) : 0;
+    GC_descr layout = words > 0 ? AO_load_acquire(object + words) : 0;
+    /* If the array has been freed and its slot reused meanwhile, that was no layout. */
+    if (words == 0 || AO_load(object + words + 1) != GC_MAKE_PROC(array_procedure, element_words))
+        return top;
     for (size_t first = 0; first + element_words <= words; first += element_words)
         scan_element((struct scanner *)top, object + first, element_words, layout);
     return top;
