@@ -3,7 +3,8 @@ collector_sources = os/alone.h os/cleanups.h \
     src/base/basics.h src/base/bits.h src/base/client.c src/base/client.h src/base/host.h \
     src/base/log.c src/base/log.h src/base/mutex.c src/base/mutex.h src/base/settings.c \
     src/base/settings.h src/base/store.c src/base/store.h src/base/table.c src/base/table.h \
-    src/base/zone.c src/base/zone.h src/base/managed.h src/base/phases.c src/base/phases.h
+    src/base/zone.c src/base/zone.h src/base/managed.h src/base/phases.c src/base/phases.h \
+    src/base/wipe.h
 
 collector_sources += \
     src/heap/blocks.c src/heap/blocks.h src/heap/cache.c src/heap/cache.h src/heap/check.c \

@@ -6,6 +6,7 @@
 #include "src/base/host.h"
 #include "src/base/log.h"
 #include "src/base/phases.h"
+#include "src/base/wipe.h"
 #include "src/collect/cycle.h"
 #include "src/collect/finalizers.h"
 #include "src/collect/links.h"
@@ -17,8 +18,6 @@
 #include "src/heap/sweep.h"
 #include "src/mark/team.h"
 #include "src/thread/heap_lock.h"
-
-#include <string.h>
 
 #define LEAST_ALLOWANCE (4 * MIB)
 #define LEAST_MALLOC_ALLOWANCE (16 * MIB)
@@ -225,14 +224,6 @@ void collector_finish_sweep(void)
     sweep_finish();
     phase_end(PHASE_SWEEP, start);
     review_if_swept();
-}
-
-/* Frames that the collector is about to make must not show it what earlier ones left behind. */
-static NOINLINE void wipe_stack(void)
-{
-    char area[2048];
-    memset(area, 0, sizeof area);
-    __asm__ volatile("" : : "r"(area) : "memory");
 }
 
 static void begin(struct cycle_order order)

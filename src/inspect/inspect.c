@@ -1,5 +1,6 @@
 /* Starting, the reports at exit, and the functions of gc_inspect.h. */
 #include "src/inspect/inspect.h"
+#include "src/base/wipe.h"
 
 #include "gc/gc_inspect.h"
 #include "os/reports.h"
@@ -18,14 +19,6 @@
 #include <errno.h>
 
 enum { HIGHEST_EXIT_STATUS = 255 };
-
-/* What earlier calls left on the stack would show through the frames that are about to be made. */
-static NOINLINE void wipe_stack(void)
-{
-    char area[4096];
-    memset(area, 0, sizeof area);
-    __asm__ volatile("" : : "r"(area) : "memory");
-}
 
 /* Preloaded, every mapping is a root. */
 static ALWAYS_INLINE void remove_stale_pointers(void)
