@@ -49,13 +49,13 @@ static bool collect(GC_stop_func should_stop, bool unmap)
     if (startup_attach() == NULL)
         return false;
     world_let_others_run();
-    collector_call_helpers(false);
+    upkeep_call_helpers(false);
     heap_lock();
     bool collected = collector_collect(should_stop);
     if (collected && (unmap || client.unmap_on_collect))
         blocks_release(SIZE_MAX);
     heap_unlock();
-    collector_attend(true);
+    upkeep_attend(true);
     errno = saved_errno;
     return collected;
 }
@@ -81,7 +81,7 @@ static bool step(bool start)
     api_lock_attached();
     bool under_way = collector_step(start);
     heap_unlock();
-    collector_attend(true);
+    upkeep_attend(true);
     errno = saved_errno;
     return under_way;
 }

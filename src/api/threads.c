@@ -39,7 +39,7 @@ void GC_allow_register_threads(void)
 void GC_start_mark_threads(void)
 {
     if (startup_attach() != NULL)
-        collector_call_helpers(true);
+        upkeep_call_helpers(true);
 }
 
 void GC_set_markers_count(unsigned count)
