@@ -27,8 +27,10 @@ void os_memory_prefer_huge_pages(struct range range);
 
 size_t os_page_size(void);
 
-/* Whether every page that `range` touches is mapped, by anyone. */
+/* Whether every page that `range` touches is mapped, by anyone, and whether one is not. Both are
+ * false when the system will not say. */
 bool os_memory_is_mapped(struct range range);
+bool os_memory_has_hole(struct range range);
 
 /* The readable mapping that holds `address`. False if there is none, or it cannot be found out. */
 bool os_memory_mapping_at(uintptr_t address, struct range *mapping);

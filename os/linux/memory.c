@@ -55,9 +55,19 @@ size_t os_page_size(void)
     return getauxval(AT_PAGESZ);
 }
 
-bool os_memory_is_mapped(struct range range)
+static long look_for_holes(struct range range)
 {
     /* With MS_ASYNC, msync does nothing but look for holes. */
     struct range pages = range_widen(range, os_page_size());
-    return SYSCALL(SYS_msync, pages.start, range_size(pages), MS_ASYNC) != -ENOMEM;
+    return SYSCALL(SYS_msync, pages.start, range_size(pages), MS_ASYNC);
+}
+
+bool os_memory_is_mapped(struct range range)
+{
+    return look_for_holes(range) == 0;
+}
+
+bool os_memory_has_hole(struct range range)
+{
+    return look_for_holes(range) == -ENOMEM;
 }

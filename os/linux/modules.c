@@ -130,7 +130,7 @@ bool loader_each_module(void (*visit)(const struct module *module, void *context
                 continue;
             if (find_library(link, &library))
                 visit(&library, context);
-            else if (os_memory_is_mapped(range_at((uintptr_t)link->l_ld, 1)))
+            else if (!os_memory_has_hole(range_at((uintptr_t)link->l_ld, 1)))
                 return false;
         }
     }

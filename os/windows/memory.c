@@ -123,6 +123,11 @@ bool os_memory_is_mapped(struct range range)
     return end_of_run(range, true) == range.end;
 }
 
+bool os_memory_has_hole(struct range range)
+{
+    return !os_memory_is_mapped(range);
+}
+
 bool os_memory_mapping_at(uintptr_t address, struct range *mapping)
 {
     KEEP_LAST_ERROR;

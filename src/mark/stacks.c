@@ -60,17 +60,24 @@ static void add_local_range(struct range range, void *context)
 }
 
 /* The main thread's stack is mapped only as far down as it has ever been used. */
-static struct range mapped_part(struct range stack)
+static bool add_mapped_part_of_stack(struct thread *thread)
 {
+    struct range stack = thread->stack;
     const size_t page = os_page_size();
     uintptr_t unmapped = align_down(stack.start, page), mapped = align_up(stack.end, page);
-    if (os_memory_is_mapped(stack))
-        return stack;
-    while (mapped - unmapped > page) {
-        uintptr_t middle = align_down(unmapped + (mapped - unmapped) / 2, page);
-        *(os_memory_is_mapped((struct range){middle, mapped}) ? &mapped : &unmapped) = middle;
+    if (range_is_empty(stack))
+        return true;
+    if (!os_memory_is_mapped(stack)) {
+        while (mapped - unmapped > page) {
+            uintptr_t middle = align_down(unmapped + (mapped - unmapped) / 2, page);
+            *(os_memory_is_mapped((struct range){middle, mapped}) ? &mapped : &unmapped) = middle;
+        }
+        if (!os_memory_has_hole((struct range){unmapped, mapped}))
+            return false;
+        stack.start = mapped;
     }
-    return (struct range){mapped, stack.end};
+    os_memory_each_written(stack, add_stack_range, thread);
+    return true;
 }
 
 /* The red zone may reach into a guard page, unless the thread's registers were saved below it. */
@@ -133,8 +140,8 @@ static const char *add_stacks_of(struct thread *thread)
     if (!at_home && !find_other_stack(thread, pointer, &stack))
         return "a thread is on a stack whose end cannot be found";
     add_stack_range((struct range){max_size(lowest, stack.start), stack.end}, thread);
-    if (!at_home || os_stack_has_inner(stack, pointer))
-        os_memory_each_written(mapped_part(thread->stack), add_stack_range, thread);
+    if ((!at_home || os_stack_has_inner(stack, pointer)) && !add_mapped_part_of_stack(thread))
+        return "the system will not say how much of a stack is mapped";
     /* libc's layout is not looked up when the collector is its malloc. */
     if (!host.replaces_malloc &&
         !os_thread_each_local(&thread->os, thread->stack, add_local_range, NULL))
