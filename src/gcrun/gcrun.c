@@ -27,8 +27,8 @@ static void find_library(const char *name, char path[OS_PATH_BYTES])
     static const char libraries[] = LIBRARY_DIRECTORY;
     const size_t prefix = strlen(EXEC_PREFIX);
     char own[OS_PATH_BYTES], sibling[OS_PATH_BYTES];
-    snprintf(sibling, sizeof sibling, "/../%s",
-             strncmp(libraries, EXEC_PREFIX, prefix) == 0 ? &libraries[prefix] : "lib");
+    const char *below = strncmp(libraries, EXEC_PREFIX, prefix) == 0 ? &libraries[prefix] : "lib";
+    snprintf(sibling, sizeof sibling, "/../%s", below);
     bool is_near = os_own_directory(own) &&
                    (find_in(own, "/.libs", name, path) || find_in(own, sibling, name, path));
     if (!is_near && !find_in(libraries, "", name, path))
