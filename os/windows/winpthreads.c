@@ -53,3 +53,10 @@ void *pthread_gethandle(pthread_t thread)
 {
     FORWARD(pthread_gethandle, NULL, thread);
 }
+
+/* pthread_cleanup_push expands to a call of this. */
+struct _pthread_cleanup **pthread_getclean(void)
+{
+    static struct _pthread_cleanup *unused;
+    FORWARD(pthread_getclean, &unused, );
+}
