@@ -30,7 +30,6 @@ each_source() {
     local program_flags library_flags flags
     program_flags=$(configured DEFS DEFAULT_INCLUDES AM_CPPFLAGS)
     library_flags="$program_flags $(configured libgc_la_CPPFLAGS)"
-    library_flags+=" -DEXEC_PREFIX=__FILE__ -DLIBRARY_DIRECTORY=__FILE__" # any text will do for gcrun
     export -f "${1?}"
     files "${@:2}" | while read -r file; do
         case $file in
