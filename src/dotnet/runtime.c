@@ -1,7 +1,7 @@
 #include "src/dotnet/runtime.h"
 
-#include "src/collect/collector.h"
 #include "src/collect/startup.h"
+#include "src/collect/upkeep.h"
 #include "src/thread/heap_lock.h"
 
 struct runtime *runtime;
@@ -10,7 +10,7 @@ bool runtime_lock(void)
 {
     bool was_cooperative = runtime->methods->EnablePreemptiveGC(runtime);
     startup_attach();
-    collector_attend(false);
+    upkeep_attend(false);
     heap_lock();
     return was_cooperative;
 }
@@ -26,7 +26,7 @@ void runtime_unlock(bool was_cooperative)
 void runtime_unlock_after_collecting(bool was_cooperative)
 {
     heap_unlock();
-    collector_attend(false);
+    upkeep_attend(false);
     if (was_cooperative)
         runtime->methods->DisablePreemptiveGC(runtime);
 }
