@@ -5,6 +5,7 @@
 #include "src/collect/collector.h"
 #include "src/collect/finalizers.h"
 #include "src/collect/startup.h"
+#include "src/collect/upkeep.h"
 #include "src/heap/blocks.h"
 #include "src/heap/supply.h"
 #include "src/thread/heap_lock.h"

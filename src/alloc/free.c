@@ -4,6 +4,7 @@
 #include "src/base/log.h"
 #include "src/collect/collector.h"
 #include "src/collect/startup.h"
+#include "src/collect/upkeep.h"
 #include "src/heap/blocks.h"
 #include "src/heap/supply.h"
 #include "src/thread/heap_lock.h"

@@ -6,6 +6,7 @@
 #include "src/base/log.h"
 #include "src/collect/collector.h"
 #include "src/collect/startup.h"
+#include "src/collect/upkeep.h"
 #include "src/thread/heap_lock.h"
 
 /* Starts the collector if need be, and takes the heap lock. */

@@ -94,7 +94,7 @@ void errand_finish(void)
 void errand_keep_result(uintptr_t thread, void *result)
 {
     if (!store(&results, thread, result, NULL, OS_OWN(uintptr_t, own_serial)))
-        log_fatal("out of memory for a thread's result");
+        roots_note_lost("a thread's result");
 }
 
 uintptr_t errand_newest(void)

@@ -1,18 +1,17 @@
 /* Registered roots, and the calls that a root hook makes. */
 #include "os/modules.h"
 #include "src/api/entry.h"
+#include "src/base/wipe.h"
 #include "src/collect/cycle.h"
 #include "src/mark/marker.h"
 #include "src/mark/roots.h"
 
-/* Dropping a root would free live objects, so this is the one place that gives up. */
 void GC_add_roots(void *start, void *end)
 {
     api_lock();
-    bool registered = roots_register(api_range(start, end));
+    if (!roots_register(api_range(start, end)))
+        roots_note_lost("a range from GC_add_roots");
     heap_unlock();
-    if (!registered)
-        log_fatal("%s: out of memory", __func__);
 }
 
 void GC_remove_roots(void *start, void *end)
@@ -116,8 +115,6 @@ int GC_is_tmp_root(void *address)
 
 void *GC_clear_stack(void *result)
 {
-    volatile uintptr_t area[512];
-    for (size_t i = 0; i < COUNT_OF(area); i++)
-        area[i] = 0;
+    wipe_stack();
     return result;
 }

@@ -4,11 +4,7 @@
 #define SRC_COLLECT_COLLECTOR_H
 
 #include "gc/gc.h"
-#include "src/collect/upkeep.h"
-
-#define collector_attend upkeep_attend
-#define collector_trim upkeep_trim
-#define collector_call_helpers upkeep_call_helpers
+#include "src/base/basics.h"
 
 void collector_start(void);
 

@@ -42,6 +42,8 @@ static struct ready_finalizer *queue_at(size_t index)
 
 static void add_queue_as_root(void)
 {
+    if (queue.entries.count == 0)
+        return;
     roots_add(
         (struct range){(uintptr_t)queue_at(queue.next), (uintptr_t)queue_at(queue.entries.count)},
         ROOT_OTHER);

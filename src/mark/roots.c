@@ -4,6 +4,7 @@
 #include "os/modules.h"
 #include "src/base/client.h"
 #include "src/base/host.h"
+#include "src/base/log.h"
 #include "src/base/settings.h"
 #include "src/base/table.h"
 #include "src/mark/large_roots.h"
@@ -20,6 +21,7 @@ static struct table registered = {.entry_size = sizeof(struct registered_range)}
 static struct vector exclusions; /* ranges in order, none touching another */
 static struct root_provider *providers;
 static root_visitor *visitor;
+static volatile unsigned some_are_lost;
 
 static struct range registered_at(size_t index)
 {
@@ -207,7 +209,13 @@ const char *roots_each(root_visitor *visit)
          provider = provider->next)
         provider->add();
     visitor = NULL;
-    return failure;
+    return AO_int_load(&some_are_lost) ? "there was no memory to record a root" : failure;
+}
+
+void roots_note_lost(const char *what)
+{
+    if (AO_int_compare_and_swap_full(&some_are_lost, false, true))
+        log_problem("no memory to record %s, so nothing more will be reclaimed", what);
 }
 
 const char *roots_each_of_thread(struct thread *thread, root_visitor *visit)

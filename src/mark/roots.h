@@ -58,6 +58,9 @@ struct root_provider {
 
 void roots_add_provider(struct root_provider *provider);
 
+/* A root could not be recorded, so no later trace is complete. It needs no lock. */
+void roots_note_lost(const char *what);
+
 /* The program's own. Those that return bool fail only for lack of memory. */
 bool roots_register(struct range range);
 void roots_unregister_within(struct range range);
