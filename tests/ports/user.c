@@ -10,5 +10,6 @@ int main(void)
         if (GC_MALLOC(1000) == NULL)
             return 1;
     /* Data is imported differently from functions. */
+    /* NOLINTNEXTLINE(clang-diagnostic-deprecated-declarations) */
     return GC_all_interior_pointers == 1 && puts("ok") >= 0 ? 0 : 1;
 }
