@@ -129,6 +129,46 @@ TEST(thread_local_slots)
     check_other_thread_holds(hold_in_slots);
 }
 
+/* Enough to fill several chunks. */
+static DWORD hold_in_fiber_slots(void *argument UNUSED)
+{
+    struct watch *watch = watch_new();
+    for (size_t i = 0; i < BATCH; i++)
+        CHECK(FlsSetValue(FlsAlloc(NULL), watch_allocate(watch)));
+    return hold_until_told(watch);
+}
+
+TEST(fiber_local_slots)
+{
+    check_other_thread_holds(hold_in_fiber_slots);
+}
+
+static DWORD hold_at_end_of_large_variable(void *argument UNUSED)
+{
+    static _Thread_local _Alignas(256) slot large[MIB];
+    return hold_until_told(watch_slots(large + MIB - BATCH));
+}
+
+TEST(large_aligned_thread_local)
+{
+    check_other_thread_holds(hold_at_end_of_large_variable);
+}
+
+/* Slots that point at what cannot be read, or at the start of something that cannot be. */
+TEST(slots_that_lead_nowhere)
+{
+    size_t *page = VirtualAlloc(NULL, 8 * KIB, MEM_RESERVE, PAGE_NOACCESS);
+    CHECK(page != NULL && VirtualAlloc(page, 4 * KIB, MEM_COMMIT, PAGE_READWRITE) != NULL);
+    size_t *end = page + 4 * KIB / sizeof *page;
+    page[0] = end[-1] = 40;
+    page[1] = (size_t)(end + 1);
+    void *values[] = {page, end - 1, end, (char *)end - 1, (void *)-8};
+    for (size_t i = 0; i < LENGTH(values); i++)
+        CHECK(TlsSetValue(TlsAlloc(), values[i]) && FlsSetValue(FlsAlloc(NULL), values[i]));
+    static slot slots[BATCH];
+    CHECK_SCANNED(slots);
+}
+
 static LONG hold_in_handler(EXCEPTION_POINTERS *exception UNUSED)
 {
     slot locals[BATCH];
