@@ -71,8 +71,6 @@ static void *hold_in_thread_locals(void *unused)
 
 TEST(thread_locals)
 {
-    if (!HAS_NATIVE_THREAD_LOCALS)
-        skip("thread-local variables are emulated");
     CHECK_SCANNED(thread_slots);
     check_from_another_thread(watch_slots(thread_slots));
     check_thread_holds(hold_in_thread_locals);

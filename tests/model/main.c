@@ -74,8 +74,6 @@ static void *carry_baton(void *argument)
     struct lane *lane = baton->lane;
     char *volatile stack_roots[ROOTS_PER_AREA];
     void *batch = NULL;
-    if (!HAS_NATIVE_THREAD_LOCALS)
-        GC_add_roots((void *)thread_roots, (void *)(thread_roots + ROOTS_PER_AREA));
     move_roots(stack_roots, baton->stack);
     move_roots(thread_roots, baton->thread_data);
     lane->mutator.graph.areas[STACK] = stack_roots;
@@ -87,8 +85,6 @@ static void *carry_baton(void *argument)
     baton = baton_new(lane);
     move_roots(baton->stack, stack_roots);
     move_roots(baton->thread_data, thread_roots);
-    if (!HAS_NATIVE_THREAD_LOCALS)
-        GC_remove_roots((void *)thread_roots, (void *)(thread_roots + ROOTS_PER_AREA));
     return baton;
 }
 

@@ -5,15 +5,6 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* MinGW's compiler keeps _Thread_local variables in malloc's heap, unknown to the system. */
-#ifndef HAS_NATIVE_THREAD_LOCALS
-#  ifdef _WIN32
-#    define HAS_NATIVE_THREAD_LOCALS false
-#  else
-#    define HAS_NATIVE_THREAD_LOCALS true
-#  endif
-#endif
-
 double seconds_now(void);
 void sleep_milliseconds(unsigned milliseconds);
 
