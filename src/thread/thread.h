@@ -55,7 +55,7 @@ struct thread {
     bool initial;           /* it started the collector, so GC_stackbottom speaks for it */
     bool announced;         /* the client has registered it, and not just allocated on it */
     bool leaving;           /* its start function has ended */
-    uintptr_t alias;        /* its pthread_t, if a redirect started it; or 0 */
+    uintptr_t alias;        /* its pthread_t, if it met the pthread_create redirect; or 0 */
 
     /* The rest belongs to whoever stops the world. */
     struct thread *next_awaited;

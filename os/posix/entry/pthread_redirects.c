@@ -22,11 +22,17 @@ static void *finish_with(void *result)
     return result;
 }
 
+/* Where pthreads are not the system's own threads, only the redirects may ask for this name. */
+static void learn_own_name(void)
+{
+    if (thread_self() != NULL)
+        current.thread->alias = (uintptr_t)pthread_self();
+}
+
 static void *run_errand(void *ticket)
 {
     struct errand errand = errand_accept(ticket);
-    if (thread_self() != NULL)
-        current.thread->alias = (uintptr_t)pthread_self();
+    learn_own_name();
     return finish_with(((void *(*)(void *))errand.start)(errand.argument));
 }
 
@@ -36,6 +42,7 @@ int GC_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void 
     void *ticket = errand_post((struct errand){(errand_function *)start, argument});
     if (ticket == NULL)
         return EAGAIN;
+    learn_own_name();
     int error = pthread_create(thread, attributes, run_errand, ticket);
     if (error != 0)
         errand_withdraw(ticket);
@@ -59,9 +66,10 @@ static int join_as_blocked(pthread_t thread, void **result)
     if (self == NULL)
         return pthread_join(thread, result);
     int error;
+    /* First, since in winpthreads the push may wait for another thread's key destructors. */
+    region_enter(self, 0, REGION_OF_CALL);
     /* The clean-up also runs when the wait is cancelled. */
     pthread_cleanup_push(leave_region, self);
-    region_enter(self, 0, REGION_OF_CALL);
     error = pthread_join(thread, result);
     pthread_cleanup_pop(true);
     return error;
