@@ -82,7 +82,8 @@ leaks_of() {
 leaks_as_valgrind_finds() {
     need valgrind
     local theirs
-    theirs=$(valgrind --leak-check=full "$program" "$1" 2>&1 | tr -d , |
+    # The synonym finds musl's malloc, whose library has no soname.
+    theirs=$(valgrind --leak-check=full --soname-synonyms=somalloc=NONE "$program" "$1" 2>&1 | tr -d , |
         sed -nE 's/.*(definitely|indirectly) lost: ([0-9]+) bytes in ([0-9]+) blocks/\2 in \3/p')
     [[ $theirs ]] || { echo 'valgrind does not run here' && exit 77; }
     run "$leaks" "$1"
@@ -104,7 +105,8 @@ leaks_through_a_reloaded_library() {
 
 leaks_on_request() {
     run "$leaks" on_request
-    expect 'round 1: 3' "round 2: $1"
+    expect 'round 1: 3'
+    expect "round 2: $1"
     run on_request
     expect 'GC_report_leaks: .*not started with'
     expect 'round 1: -1'

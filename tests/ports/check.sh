@@ -79,7 +79,8 @@ run_tests() {
     local filters=()
     [ "$port" != ubsan ] || filters=("${native_runs[@]}")
     [ -z "${QUICK:-}" ] || filters=("${quick_runs[@]}")
-    "$source/tests/run" --suffix "$suffix" --emulator "${emulator[*]}" --timeout 180 "${filters[@]}"
+    CC=$(sed -n 's/^CC = //p' Makefile) "$source/tests/run" --suffix "$suffix" \
+        --emulator "${emulator[*]}" --timeout 180 "${filters[@]}"
 }
 
 # A workload must give the native checksum, in at most twice the native heap and a little more. All
