@@ -33,7 +33,7 @@ each_source() {
     export -f "${1?}"
     files "${@:2}" | while read -r file; do
         case $file in
-        src/* | os/* | tests/unit/* | tests/hardening/* | tests/suspend/print_table.c) flags=$library_flags ;;
+        src/* | os/* | tests/unit/* | tests/hardening/fuzz/* | tests/suspend/print_table.c) flags=$library_flags ;;
         *) flags=$program_flags ;;
         esac
         case $file in
