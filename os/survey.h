@@ -10,6 +10,7 @@ struct os_survey {
     struct range buffer;  /* whole pages, for what is not safe to read where it lies */
     /* `view` holds what lies at `address`, and is valid only during the call. */
     void (*visit)(uintptr_t address, struct range view);
+    bool may_be_unmapped; /* meanwhile, so that nothing is safe to read where it lies */
 };
 
 /* Visits, in address order, at least the private memory that the process has written to. */

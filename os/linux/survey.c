@@ -82,7 +82,8 @@ static void show_written(struct range pages, void *context)
 {
     struct tour *tour = context;
     const struct mapping *mapping = &tour->mapping;
-    if (mapping->readable && !mapping->executable && can_load(pages.start))
+    if (!tour->survey->may_be_unmapped && mapping->readable && !mapping->executable &&
+        can_load(pages.start))
         show(tour, pages.start, pages);
     else
         show_copy(pages, tour);

@@ -126,7 +126,10 @@ const char *process_roots_find(void)
     const char *failure = os_survey_descriptors(add_word);
     if (failure != NULL)
         return failure;
-    find_dead_stacks(trusts_stack_pointers(add_malloc_blocks_of_client()));
+    bool is_client = add_malloc_blocks_of_client();
+    find_dead_stacks(trusts_stack_pointers(is_client));
+    /* A thread runs on in a blocking region, where pthread_join, for one, unmaps a stack. */
+    bool has_regions = is_client || settings.suspension != SUSPEND_PREEMPTIVE;
     return os_survey_memory(&(struct os_survey){
-        zones_space(), range_at((uintptr_t)buffer, BUFFER_BYTES), add_unless_dead});
+        zones_space(), range_at((uintptr_t)buffer, BUFFER_BYTES), add_unless_dead, has_regions});
 }

@@ -3,6 +3,8 @@
 #include "tests/suspend/worker.h"
 
 #include <signal.h>
+#include <string.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -252,4 +254,25 @@ TEST_WITH(deaf_thread_waits_for_a_stopped_one, UNLISTED)
     collect();
     join_thread(deaf);
     join_thread(holder);
+}
+
+static void unmap_in_a_region(void)
+{
+    const size_t size = 8 * MIB;
+    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    CHECK(memory != MAP_FAILED);
+    GC_PREPARE_BLOCKING;
+    memset(memory, 1, size);
+    CHECK(munmap(memory, size) == 0);
+    GC_FINISH_BLOCKING;
+}
+
+/* As pthread_join does with a stack. It matters when preloaded, since every mapping is a root. */
+TEST(mapping_goes_during_a_pause)
+{
+    struct worker *worker = worker_start(unmap_in_a_region);
+    while (worker->steps < 50)
+        collect();
+    CHECK_INTACT(worker->watch);
+    worker_join(worker);
 }
