@@ -379,6 +379,7 @@ static void *join_until_cancelled(void *other)
 TEST_WITH(cancelled_while_joining, UNLISTED)
 {
     pthread_t counter = start_thread(count_until_told, NULL);
+    await_stage(1);
     pthread_t joiner = start_thread(join_until_cancelled, &counter);
     CHECK(pthread_cancel(joiner) == 0);
     CHECK(join_thread(joiner) == PTHREAD_CANCELED);
