@@ -1,5 +1,6 @@
 #include "os/reports.h"
 
+#include "os/alone.h"
 #include "os/linux/syscall.h"
 #include "os/process.h"
 
@@ -74,7 +75,6 @@ bool os_claim_variable(const char *name)
 }
 
 #ifdef __GLIBC__
-#  include <sys/single_threaded.h>
 
 static void *end_at_once(void *unused)
 {
@@ -87,7 +87,7 @@ void os_release_dead_stacks(void)
     pthread_attr_t attributes;
     pthread_t thread;
     sigset_t every_signal;
-    if (__libc_single_threaded || pthread_attr_init(&attributes) != 0)
+    if (OS_THREAD_IS_ALONE || pthread_attr_init(&attributes) != 0)
         return;
     sigfillset(&every_signal);
     if (pthread_attr_setsigmask_np(&attributes, &every_signal) == 0 &&

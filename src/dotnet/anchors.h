@@ -14,8 +14,6 @@
 #include "src/dotnet/layout.h"
 #include "src/heap/object.h"
 
-#define EVERY_BYTE UINT64_C(0x0101010101010101)
-
 enum {
     STATE_HAS_REFERENCES = 32, /* set on an anchor when its object is scanned */
     STATE_ANCHOR = 64,

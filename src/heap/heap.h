@@ -27,6 +27,9 @@ enum state {
     STATE_MANAGED = 0xe0, /* a managed runtime's flags, which last as long as the colour */
 };
 
+/* Times a state, it gives a word of eight such states. */
+#define EVERY_BYTE UINT64_C(0x0101010101010101)
+
 enum {
     GRANULES_PER_BLOCK = BLOCK_BYTES / GRANULE,
     RECIPROCAL_SHIFT = 31,

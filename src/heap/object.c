@@ -5,7 +5,7 @@
 void span_each_object(size_t span, uint8_t states, object_visitor *visit, void *context)
 {
     const uint8_t *state = span_states(span);
-    const uint64_t in_every_byte = states * UINT64_C(0x0101010101010101);
+    const uint64_t in_every_byte = states * EVERY_BYTE;
     for (size_t first = 0, slots = span_slots(span); first < slots; first += sizeof(uint64_t)) {
         uint64_t eight;
         memcpy(&eight, state + first, sizeof eight);

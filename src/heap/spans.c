@@ -7,8 +7,6 @@
 
 #include <string.h>
 
-#define EVERY_BYTE UINT64_C(0x0101010101010101)
-
 /* A span with less than this part of its slots free costs more to reuse than it saves. */
 enum { WORTHWHILE_PART = 8 };
 

@@ -101,7 +101,7 @@ static void protect_some(struct slice *slice, struct range written)
 /* The first index from `from` whose state is marked, or is not; or `end`. */
 static size_t find_marked(const uint8_t *states, size_t from, size_t end, bool marked)
 {
-    const uint64_t black = heap.black * UINT64_C(0x0101010101010101);
+    const uint64_t black = heap.black * EVERY_BYTE;
     for (; from < end; from = align_down(from + 8, 8)) {
         uint64_t eight = AO_load((const AO_t *)(states + align_down(from, 8)));
         uint64_t matching = ((marked ? eight : ~eight) & black) >> from % 8 * 8;

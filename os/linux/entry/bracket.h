@@ -8,20 +8,15 @@
 #ifndef OS_LINUX_ENTRY_BRACKET_H
 #define OS_LINUX_ENTRY_BRACKET_H
 
+#include "os/alone.h"
 #include "os/linux/entry/next.h"
 #include "src/base/settings.h"
 #include "src/thread/safepoint.h"
 
-#if __has_include(<sys/single_threaded.h>)
-#  include <sys/single_threaded.h>
-#else
-enum { __libc_single_threaded = false };
-#endif
-
 /* Whether no other thread exists that could stop this one. */
 static inline bool is_alone(void)
 {
-    return __libc_single_threaded;
+    return OS_THREAD_IS_ALONE;
 }
 
 /* Whether a wait that signals do not disturb can do without a region. */
