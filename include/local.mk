@@ -11,6 +11,7 @@ gcinclude_HEADERS = \
     include/gc/gc_disclaim.h \
     include/gc/gc_gcj.h \
     include/gc/gc_inline.h \
+    include/gc/gc_inspect.h \
     include/gc/gc_mark.h \
     include/gc/gc_pthread_redirects.h \
     include/gc/gc_tiny_fl.h \

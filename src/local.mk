@@ -1,5 +1,5 @@
 # The collector, from the bottom layer up. libcollector.la lacks only a host (src/base/host.h).
-collector_sources = os/alone.h os/cleanups.h \
+collector_sources = \
     src/base/basics.h src/base/bits.h src/base/client.c src/base/client.h src/base/host.h \
     src/base/log.c src/base/log.h src/base/mutex.c src/base/mutex.h src/base/settings.c \
     src/base/settings.h src/base/store.c src/base/store.h src/base/table.c src/base/table.h \
@@ -8,10 +8,11 @@ collector_sources = os/alone.h os/cleanups.h \
 
 collector_sources += \
     src/heap/blocks.c src/heap/blocks.h src/heap/cache.c src/heap/cache.h src/heap/check.c \
-    src/heap/check.h src/heap/heap.h src/heap/kinds.c src/heap/kinds.h src/heap/object.c \
-    src/heap/object.h src/heap/protection.c src/heap/protection.h src/heap/size_classes.c \
-    src/heap/size_classes.h src/heap/spans.c src/heap/spans.h src/heap/supply.c \
-    src/heap/supply.h src/heap/sweep.c src/heap/sweep.h
+    src/heap/check.h src/heap/heap.h src/heap/kinds.c src/heap/kinds.h src/heap/label.c \
+    src/heap/label.h src/heap/object.c src/heap/object.h \
+    src/heap/protection.c src/heap/protection.h src/heap/size_classes.c src/heap/size_classes.h \
+    src/heap/spans.c src/heap/spans.h src/heap/supply.c src/heap/supply.h src/heap/sweep.c \
+    src/heap/sweep.h
 
 collector_sources += \
     src/thread/heap_lock.c src/thread/heap_lock.h src/thread/safepoint.c src/thread/safepoint.h \

@@ -5,14 +5,3 @@ collector_sources += \
     src/api/finalization.c src/api/marks.c src/api/options.c src/api/pointer_checks.c \
     src/api/printing.c src/api/root_set.c src/api/statistics.c src/api/threads.c \
     src/api/toggle_references.c src/api/typed.c src/api/walk.c
-
-# What it needs of the layers below, beyond the core.
-collector_sources += \
-    os/checkers.h os/stacks.h src/heap/label.c src/heap/label.h
-if ON_LINUX
-collector_sources += \
-    os/linux/aarch64/valgrind.h os/linux/checkers.c os/linux/inner_stacks.c \
-    os/linux/x86_64/valgrind.h os/posix/entry/dlopen_redirect.c os/posix/entry/signal_redirects.c
-else
-collector_sources += os/generic/plain_stacks.c
-endif

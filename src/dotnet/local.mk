@@ -7,7 +7,7 @@ libgc_dotnet_la_SOURCES = \
     src/dotnet/finalization.c src/dotnet/finalization.h src/dotnet/handles.c src/dotnet/handles.h \
     src/dotnet/interface.h src/dotnet/layout.h src/dotnet/loading.c src/dotnet/methods.c \
     src/dotnet/methods.h src/dotnet/precise.c src/dotnet/precise.h src/dotnet/runtime.c \
-    src/dotnet/runtime.h src/dotnet/steps.c src/dotnet/steps.h os/physical.h os/linux/physical.c
+    src/dotnet/runtime.h src/dotnet/steps.c src/dotnet/steps.h $(dotnet_os_sources)
 libgc_dotnet_la_CPPFLAGS = $(collector_cppflags)
 libgc_dotnet_la_CFLAGS = $(collector_cflags)
 libgc_dotnet_la_LIBADD = libcollector.la

@@ -2,7 +2,7 @@ if ON_LINUX
 bin_PROGRAMS += gcrun
 dist_man_MANS += src/gcrun/gcrun.1
 gcrun_SOURCES = src/gcrun/gcrun.c src/gcrun/command_line.c src/gcrun/command_line.h \
-    os/launch.h os/linux/launch.c
+    $(gcrun_os_sources)
 gcrun_CPPFLAGS = $(collector_cppflags)
 # For the settings table alone.
 gcrun_LDADD = libcollector.la

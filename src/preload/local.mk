@@ -5,14 +5,7 @@ libgc_preload_la_SOURCES = \
     src/preload/malloc.c src/preload/preload_host.c src/preload/process_roots.c \
     src/preload/process_roots.h src/preload/quarantine.c src/preload/quarantine.h \
     src/preload/scrubbing.c src/preload/scrubbing.h src/preload/modes.h src/preload/summary.c \
-    os/displaced.h os/linux/displaced.c os/survey.h os/linux/survey.c os/linux/descriptors.c \
-    os/linux/page_scan.h os/small_pages.h os/linux/small_pages.c \
-    os/lifespan.h os/linux/unused_stack.c $(wrapper_sources)
-if ON_GLIBC
-libgc_preload_la_SOURCES += os/linux/glibc/lifespan.c
-else
-libgc_preload_la_SOURCES += os/linux/musl/lifespan.c
-endif
+    $(preload_os_sources) $(wrapper_sources)
 libgc_preload_la_CPPFLAGS = $(collector_cppflags)
 # Or the compiler may turn calloc's own malloc and memset into a call of calloc.
 libgc_preload_la_CFLAGS = $(collector_cflags) -fno-builtin-malloc
