@@ -119,6 +119,16 @@ static void add_unless_dead(uintptr_t address, struct range view)
     roots_add_copy((struct range){address + shift, view.end}, ROOT_MAPPING, address);
 }
 
+/* Such a thread runs on, and may unmap memory. The calls that the wrappers bracket never do. */
+static bool some_thread_is_in_own_region(void)
+{
+    for_each_thread (thread)
+        if (AO_int_load(&thread->state) == THREAD_HELD && thread->region.depth > 0 &&
+            !thread->region.implicit)
+            return true;
+    return false;
+}
+
 const char *process_roots_find(void)
 {
     if (buffer == NULL && (buffer = store_allocate(BUFFER_BYTES)) == NULL)
@@ -128,8 +138,10 @@ const char *process_roots_find(void)
         return failure;
     bool is_client = add_malloc_blocks_of_client();
     find_dead_stacks(trusts_stack_pointers(is_client));
-    /* A thread runs on in a blocking region, where pthread_join, for one, unmaps a stack. */
-    bool has_regions = is_client || settings.suspension != SUSPEND_PREEMPTIVE;
     return os_survey_memory(&(struct os_survey){
-        zones_space(), range_at((uintptr_t)buffer, BUFFER_BYTES), add_unless_dead, has_regions});
+        .skipped = zones_space(),
+        .buffer = range_at((uintptr_t)buffer, BUFFER_BYTES),
+        .visit = add_unless_dead,
+        .may_be_unmapped = some_thread_is_in_own_region(),
+    });
 }

@@ -5,8 +5,8 @@ test_leaking_cppflags = $(AM_CPPFLAGS) -DGC_NO_THREAD_REDIRECTS
 check_PROGRAMS += tests/preload/preloaded
 tests_preload_preloaded_SOURCES = $(test_leaking) tests/linked/linux/process.c \
 	tests/preload/blindness.c tests/preload/family.c tests/preload/modes.c \
-	tests/preload/places.c tests/preload/pointers.c tests/preload/retention.c \
-	tests/preload/stacks.c
+	tests/preload/places.c tests/preload/pointers.c tests/preload/regions.c \
+	tests/preload/retention.c tests/preload/stacks.c
 tests_preload_preloaded_CPPFLAGS = $(test_leaking_cppflags)
 tests_preload_preloaded_LDFLAGS = $(test_ldflags)
 tests_preload_preloaded_LDADD = libgc-preload.la
