@@ -121,9 +121,9 @@ static inline bool is_foreign(uintptr_t address)
     return !heap_holds(address) && !range_holds(zones_space(), address);
 }
 
-/* The bin of a small block that is plainly live, or NULL. This is a quicker is_live_start. It need
- * not ask whether the slot waits in a window: one that is new, or has been on a list, starts with
- * two zero words. */
+/* The bin of a small block that is plainly live, or NULL. This is a quicker is_live_start, which
+ * does not ask whether the slot waits in a window. Two zero words give away one that is new or has
+ * been on a list. One with stale words passes, as it would once it had been handed out again. */
 static ALWAYS_INLINE struct bin *bin_if_plainly_live(uintptr_t address)
 {
     enum { SHIFT = RECIPROCAL_SHIFT + GRANULE_SHIFT };
