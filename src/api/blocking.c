@@ -33,6 +33,8 @@ void GC_enter_blocking(void *frame_top)
     struct thread *self = blocking_thread();
     if (LIKELY(self != NULL))
         region_enter(self, (uintptr_t)frame_top, REGION_OF_CLIENT);
+    else
+        current.void_regions++;
 }
 
 void GC_leave_blocking(void)
@@ -41,6 +43,8 @@ void GC_leave_blocking(void)
     if (LIKELY(self != NULL && self->region.depth > 0)) {
         self->last_poll = (uintptr_t)__builtin_return_address(0);
         region_leave(self);
+    } else if (current.void_regions > 0) {
+        current.void_regions--;
     } else if (!current.exiting) {
         log_fatal("GC_FINISH_BLOCKING without a matching GC_PREPARE_BLOCKING");
     }

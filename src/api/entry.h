@@ -9,11 +9,11 @@
 #include "src/collect/upkeep.h"
 #include "src/thread/heap_lock.h"
 
-/* Starts the collector if need be, and takes the heap lock. */
+/* Starts the collector if need be, and takes the heap lock. If there was no memory to start with,
+ * the caller finds an empty heap, and tables that cannot grow. */
 static inline void api_lock(void)
 {
-    if (UNLIKELY(!startup_ensure()))
-        log_fatal("the collector cannot start: out of memory");
+    startup_ensure();
     heap_lock();
 }
 

@@ -59,11 +59,12 @@ struct thread {
 
     /* The rest belongs to whoever stops the world. */
     struct thread *next_awaited;
-    bool stopped;     /* asked to stop, and not yet resumed */
-    bool suspended;   /* by GC_suspend_thread, so it stays stopped */
-    bool unreachable; /* the last signal could not be sent */
-    bool silent;      /* the collector gave up on it, and it has not answered since */
-    bool reported;    /* the watchdog has named it */
+    uint64_t locked_out_since; /* from when every stop has found it waiting for libc; or 0 */
+    bool stopped;              /* asked to stop, and not yet resumed */
+    bool suspended;            /* by GC_suspend_thread, so it stays stopped */
+    bool unreachable;          /* the last signal could not be sent */
+    bool silent;               /* the collector gave up on it, and it has not answered since */
+    bool reported;             /* the watchdog has named it */
 };
 
 /* What the calling thread knows about itself. */
@@ -71,6 +72,7 @@ struct thread_locals {
     struct cache *cache; /* `no_cache` while it is unregistered or in a blocking region */
     struct thread *thread;
     unsigned lock_depth;
+    unsigned void_regions;      /* open, but entered with no memory for a record, so it runs on */
     bool exiting;               /* nothing would tell the collector of its end any more */
     uintptr_t finalizing_frame; /* see finalizers_attend */
     unsigned finalizer_skips;

@@ -84,7 +84,9 @@ struct roll_call {
 static void note_thread(uint32_t id, void *context)
 {
     struct roll_call *call = context;
-    if (thread_with_id(id) != NULL || os_thread_condition(id) == OS_THREAD_GONE)
+    /* The caller has no record if there was no memory for one. */
+    if (thread_with_id(id) != NULL || id == os_thread_self().id ||
+        os_thread_condition(id) == OS_THREAD_GONE)
         return;
     if (call->strangers++ == 0)
         call->first_stranger = id;
@@ -175,7 +177,7 @@ static void tell_client(GC_EventType event)
 
 const char *world_stop(void)
 {
-    if (os_process_id() != process_id)
+    if (process_id != 0 && os_process_id() != process_id)
         return "this process was not made by fork";
     struct attempt attempt;
     for (unsigned number = 1; (attempt = try_to_stop(number == MOST_ATTEMPTS)).may_pass; number++) {

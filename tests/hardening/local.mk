@@ -31,6 +31,14 @@ tests_hardening_victim_SOURCES = $(hardening_workload) tests/hardening/victim.c
 tests_hardening_victim_LDFLAGS = $(test_ldflags)
 tests_hardening_victim_LDADD = libgc.la -ldl
 
+check_PROGRAMS += tests/hardening/destitute tests/hardening/spike
+tests_hardening_destitute_SOURCES = $(test_support) $(hardening_usage) tests/hardening/destitute.c
+tests_hardening_destitute_LDFLAGS = $(test_ldflags)
+tests_hardening_destitute_LDADD = libgc.la
+tests_hardening_spike_SOURCES = $(test_support) $(hardening_usage) tests/hardening/spike.c
+tests_hardening_spike_LDFLAGS = $(test_ldflags)
+tests_hardening_spike_LDADD = libgc.la
+
 fuzz_sources = $(test_support) src/api/host.c tests/hardening/fuzz/targets.c \
 	tests/hardening/fuzz/targets.h tests/hardening/fuzz/parsers.c tests/hardening/fuzz/calls.c
 check_PROGRAMS += tests/hardening/replay
