@@ -7,7 +7,11 @@ bench_collector = $(bench_support) bench/common/collector.c bench/common/collect
 
 bench_programs = bench/workloads$(EXEEXT) bench/start-collector$(EXEEXT) \
 	bench/start-malloc$(EXEEXT) bench/requests$(EXEEXT) bench/entry-points$(EXEEXT) \
-	bench/mallocs$(EXEEXT) bench/large-heap$(EXEEXT)
+	bench/mallocs$(EXEEXT) bench/large-heap$(EXEEXT) bench/habit-workloads$(EXEEXT) \
+	bench/habit-workloads-static$(EXEEXT) bench/statics$(EXEEXT)
+if HAVE_CXX
+bench_programs += bench/containers$(EXEEXT)
+endif
 bench_suspend_programs = bench/suspend-unpolled$(EXEEXT) bench/suspend-polled$(EXEEXT) \
 	bench/suspend-compiled$(EXEEXT)
 bench_all_programs = bench/measure$(EXEEXT) $(bench_programs) $(bench_suspend_programs)
@@ -25,6 +29,30 @@ bench_workloads_SOURCES = $(bench_collector) bench/collect/main.c bench/collect/
 bench_workloads_LINK = $(bench_link)
 bench_workloads_LDADD = $(bench_libgc)
 bench_workloads_DEPENDENCIES = $(lib_LTLIBRARIES)
+
+bench_habits = $(bench_collector) bench/habits/main.c bench/habits/habits.h \
+	bench/habits/control.c bench/habits/kinds.c bench/habits/roots.c bench/habits/shapes.c \
+	bench/habits/tasks.c
+
+bench_habit_workloads_SOURCES = $(bench_habits)
+bench_habit_workloads_LINK = $(bench_link)
+bench_habit_workloads_LDADD = $(bench_libgc)
+bench_habit_workloads_DEPENDENCIES = $(lib_LTLIBRARIES)
+
+bench_habit_workloads_static_SOURCES = $(bench_habits)
+bench_habit_workloads_static_LINK = $(bench_link)
+bench_habit_workloads_static_LDADD = -L.libs -l:libgc.a
+bench_habit_workloads_static_DEPENDENCIES = $(lib_LTLIBRARIES)
+
+bench_statics_SOURCES = $(bench_collector) bench/habits/statics.c bench/habits/habits.h
+bench_statics_LINK = $(bench_link)
+bench_statics_LDADD = $(bench_libgc)
+bench_statics_DEPENDENCIES = $(lib_LTLIBRARIES)
+
+bench_containers_SOURCES = $(bench_collector) bench/habits/containers.cc
+bench_containers_LINK = $(CXXLD) $(AM_CXXFLAGS) $(CXXFLAGS) $(LDFLAGS) -pthread -o $@
+bench_containers_LDADD = -L.libs -l:libgctba.a $(bench_libgc)
+bench_containers_DEPENDENCIES = $(lib_LTLIBRARIES)
 
 bench_start_collector_SOURCES = bench/startup/with_collector.c $(bench_support)
 bench_start_collector_LINK = $(bench_link)

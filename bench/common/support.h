@@ -12,7 +12,7 @@
 
 #define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 
-static inline _Noreturn void fail(const char *expectation)
+__attribute__((noreturn)) static inline void fail(const char *expectation)
 {
     (void)fprintf(stderr, "failed: %s\n", expectation);
     _Exit(EXIT_FAILURE);

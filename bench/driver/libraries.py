@@ -52,6 +52,9 @@ def check_loaded(loader_log: str, variant: Variant, program: str) -> None:
     started = {Path(path) for path in re.findall(r"calling init: (.+)", loader_log)}
     expected = {variant.library.resolve()} if variant.library else set()
     loaded = {p.resolve() for p in started if RIVALS.match(p.name) or p.resolve() in expected}
+    # A preloaded collector answers all the calls that a program makes to the libgc it links.
+    if variant.library and variant.library.name == "libgc-preload.so":
+        loaded = {path for path in loaded if not path.name.startswith("libgc.so")}
     if loaded != expected:
         raise SetupError(
             f"wrong library in column '{variant.name}': {program} loaded "

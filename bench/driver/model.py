@@ -56,6 +56,9 @@ class Results:
     def cases(self) -> list[str]:
         return list(self.samples)
 
+    def has(self, variant: Variant) -> bool:
+        return all(variant.name in columns for columns in self.samples.values())
+
     def median(self, case: str, variant: Variant, figure: str) -> float:
         return statistics.median(run[figure] for run in self.samples[case][variant.name])
 
