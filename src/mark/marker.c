@@ -218,9 +218,16 @@ static void make_room(struct marker *marker, size_t tasks)
 struct batch {
     size_t count;
     uint64_t pieces[BATCH_PIECES];
+    size_t object_count;
+    uintptr_t objects[BATCH_PIECES]; /* to be scanned by their kinds */
 };
 
-static void scan_batch(struct marker *marker, const struct batch *batch, unsigned rules)
+static bool batch_is_empty(const struct batch *batch)
+{
+    return batch->count + batch->object_count == 0;
+}
+
+static void scan_pieces(struct marker *marker, const struct batch *batch, unsigned rules)
 {
     const struct os_sieve sieve = marking_sieve();
     size_t found = marking.filters->aligned(batch->pieces, batch->count, &sieve, marker->found);
@@ -265,7 +272,7 @@ void marker_scan_now(struct marker *marker, struct range range, bool as_stack)
             batch.pieces[batch.count++] = task_make(TASK_WORDS, range.start, words);
             marker->work += words;
         }
-        scan_batch(marker, &batch, rules_for(as_stack));
+        scan_pieces(marker, &batch, rules_for(as_stack));
     }
 }
 
@@ -298,6 +305,24 @@ static void scan_by_kind(struct marker *marker, uintptr_t start)
         scan_object(&marker->scanner, &object);
 }
 
+static void scan_batch(struct marker *marker, struct batch *batch, unsigned rules)
+{
+    if (batch->count > 0)
+        scan_pieces(marker, batch, rules);
+    for (size_t i = 0; i < batch->object_count; i++)
+        scan_by_kind(marker, batch->objects[i]);
+    batch->count = batch->object_count = 0;
+}
+
+/* A descriptor is often in the last word. */
+static void take_object(uintptr_t start, struct batch *batch)
+{
+    size_t granules = heap.blocks[block_of(start)].granules;
+    __builtin_prefetch((const void *)start);
+    __builtin_prefetch((const void *)(start + max_size(granules, 1) * GRANULE - 1));
+    batch->objects[batch->object_count++] = start;
+}
+
 static void take_pieces(struct marker *marker, uint64_t task, struct batch *batch)
 {
     size_t count = min_size(task_count(task), BATCH_PIECES - batch->count);
@@ -317,7 +342,7 @@ static NOINLINE void run_other_task(struct marker *marker, uint64_t task, struct
     marker->work += EFFORT_PER_TASK;
     switch (task_type(task)) {
     case TASK_WORDS:
-        scan_by_kind(marker, address);
+        take_object(address, batch);
         break;
     case TASK_PIECES:
         take_pieces(marker, task, batch);
@@ -336,8 +361,8 @@ static NOINLINE void run_other_task(struct marker *marker, uint64_t task, struct
 
 static ALWAYS_INLINE void fetch(struct marker *marker, struct batch *batch, size_t stop)
 {
-    batch->count = 0;
-    while (batch->count < BATCH_PIECES && marker->depth > 0 && marker->work < stop) {
+    while (batch->count < BATCH_PIECES && batch->object_count < BATCH_PIECES && marker->depth > 0 &&
+           marker->work < stop) {
         size_t count = batch->count, depth = marker->depth, words = 0;
         for (; count < BATCH_PIECES && depth > 0 && task_is_piece(marker->stack[depth - 1]);) {
             uint64_t piece = marker->stack[--depth];
@@ -361,23 +386,20 @@ void marker_work(struct marker *marker, size_t effort)
     const unsigned rules = rules_for(false);
     struct batch batches[2];
     struct batch *ready = &batches[0], *coming = &batches[1];
-    ready->count = 0;
+    ready->count = ready->object_count = coming->count = coming->object_count = 0;
     for (;;) {
-        if (ready->count == 0 && marker->depth <= SHALLOW)
+        if (batch_is_empty(ready) && marker->depth <= SHALLOW)
             follow_shallow(marker, stop, rules);
         fetch(marker, coming, stop);
-        if (ready->count == 0 && coming->count == 0)
+        if (batch_is_empty(ready) && batch_is_empty(coming))
             return;
-        if (ready->count > 0)
-            scan_batch(marker, ready, rules);
+        scan_batch(marker, ready, rules);
         struct batch *emptied = ready;
         ready = coming;
         coming = emptied;
         /* Two lists would keep one piece in each stage for ever. */
-        if (ready->count + marker->depth <= SHALLOW && ready->count > 0) {
+        if (ready->count + ready->object_count + marker->depth <= SHALLOW)
             scan_batch(marker, ready, rules);
-            ready->count = 0;
-        }
     }
 }
 
