@@ -23,7 +23,9 @@ bool os_memory_discard(struct range range);
 /* A hint: makes mapped pages resident, and leaves their contents alone. */
 void os_memory_populate(struct range range);
 
+/* Hints too. Neither changes pages that are resident. */
 void os_memory_prefer_huge_pages(struct range range);
+void os_memory_prefer_small_pages(struct range range);
 
 size_t os_page_size(void);
 
@@ -35,7 +37,11 @@ bool os_memory_has_hole(struct range range);
 /* The readable mapping that holds `address`. False if there is none, or it cannot be found out. */
 bool os_memory_mapping_at(uintptr_t address, struct range *mapping);
 
-/* Visits at least the parts of `range` that the process has written to. `range` is readable. */
+/* Whether all that is mapped of `range` is the process's own. False if it cannot be found out. */
+bool os_memory_is_private(struct range range);
+
+/* Visits at least the parts of `range` that the process has written to. `range` is readable and
+ * private. */
 void os_memory_each_written(struct range range, range_visitor *visit, void *context);
 
 #endif

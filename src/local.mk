@@ -9,10 +9,10 @@ collector_sources = \
 collector_sources += \
     src/heap/blocks.c src/heap/blocks.h src/heap/cache.c src/heap/cache.h src/heap/check.c \
     src/heap/check.h src/heap/heap.h src/heap/kinds.c src/heap/kinds.h src/heap/label.c \
-    src/heap/label.h src/heap/object.c src/heap/object.h \
+    src/heap/label.h src/heap/hollows.c src/heap/hollows.h src/heap/object.c src/heap/object.h \
     src/heap/protection.c src/heap/protection.h src/heap/size_classes.c src/heap/size_classes.h \
     src/heap/spans.c src/heap/spans.h src/heap/supply.c src/heap/supply.h src/heap/sweep.c \
-    src/heap/sweep.h
+    src/heap/sweep.h src/heap/thinning.c src/heap/thinning.h
 
 collector_sources += \
     src/thread/heap_lock.c src/thread/heap_lock.h src/thread/safepoint.c src/thread/safepoint.h \

@@ -4,6 +4,7 @@
 #include "os/memory.h"
 
 #include "os/generic/space.h"
+#include "os/linux/mappings.h"
 #include "os/linux/syscall.h"
 
 #include <sys/auxv.h>
@@ -44,6 +45,11 @@ void os_memory_prefer_huge_pages(struct range range)
     SYSCALL(SYS_madvise, range.start, range_size(range), MADV_HUGEPAGE);
 }
 
+void os_memory_prefer_small_pages(struct range range)
+{
+    SYSCALL(SYS_madvise, range.start, range_size(range), MADV_NOHUGEPAGE);
+}
+
 void os_memory_populate(struct range range)
 {
     const int populate_for_writing = 23; /* from Linux 5.14 */
@@ -70,4 +76,22 @@ bool os_memory_is_mapped(struct range range)
 bool os_memory_has_hole(struct range range)
 {
     return look_for_holes(range) == -ENOMEM;
+}
+
+/* Takes the private mappings off the front of the range. */
+static bool pass_if_private(const struct mapping *mapping, void *context)
+{
+    struct range *rest = context;
+    if (mapping->range.end <= rest->start)
+        return true;
+    if (mapping->shared && mapping->range.start < rest->end)
+        return false;
+    rest->start = mapping->range.end;
+    return !range_is_empty(*rest);
+}
+
+bool os_memory_is_private(struct range range)
+{
+    mappings_each(pass_if_private, &range);
+    return range_is_empty(range);
 }

@@ -91,6 +91,11 @@ void os_memory_prefer_huge_pages(struct range range)
     (void)range; /* They take a privilege, and can be neither watched nor discarded. */
 }
 
+void os_memory_prefer_small_pages(struct range range)
+{
+    (void)range;
+}
+
 size_t os_page_size(void)
 {
     return PAGE_BYTES;
@@ -136,6 +141,13 @@ bool os_memory_mapping_at(uintptr_t address, struct range *mapping)
         return false;
     *mapping = range_of_region(&region);
     return true;
+}
+
+/* Nothing is gained by asking: every committed page is taken to have been written. */
+bool os_memory_is_private(struct range range)
+{
+    (void)range;
+    return false;
 }
 
 void os_memory_each_written(struct range range, range_visitor *visit, void *context)

@@ -48,41 +48,34 @@ void *GC_malloc_stubborn(size_t size)
     return allocate(size, KIND_NORMAL);
 }
 
-static ALWAYS_INLINE unsigned checked_kind(int kind, const char *caller)
-{
-    if (UNLIKELY(!kind_exists((unsigned)kind)))
-        log_fatal("%s: there is no kind %d", caller, kind);
-    return (unsigned)kind;
-}
-
 void *GC_malloc_kind(size_t size, int kind)
 {
-    return allocate(size, checked_kind(kind, __func__));
+    return allocate(size, api_kind(kind, __func__));
 }
 
 void *GC_malloc_kind_global(size_t size, int kind)
 {
-    return allocate(size, checked_kind(kind, __func__));
+    return allocate(size, api_kind(kind, __func__));
 }
 
 void *GC_generic_malloc(size_t size, int kind)
 {
-    return allocate(size, checked_kind(kind, __func__));
+    return allocate(size, api_kind(kind, __func__));
 }
 
 void *GC_generic_malloc_ignore_off_page(size_t size, int kind)
 {
-    return allocate(size, checked_kind(kind, __func__));
+    return allocate(size, api_kind(kind, __func__));
 }
 
 void *GC_generic_or_special_malloc(size_t size, int kind)
 {
-    return allocate(size, checked_kind(kind, __func__));
+    return allocate(size, api_kind(kind, __func__));
 }
 
 void GC_generic_malloc_many(size_t size, int kind, void **list)
 {
-    allocate_many(size, checked_kind(kind, __func__), list);
+    allocate_many(size, api_kind(kind, __func__), list);
 }
 
 void *GC_malloc_many(size_t size)

@@ -53,7 +53,7 @@ static bool collect(GC_stop_func should_stop, bool unmap)
     heap_lock();
     bool collected = collector_collect(should_stop);
     if (collected && (unmap || client.unmap_on_collect))
-        blocks_release(SIZE_MAX);
+        upkeep_release_all();
     heap_unlock();
     upkeep_attend(true);
     errno = saved_errno;

@@ -143,7 +143,11 @@ void collector_replan(void)
 {
     struct pacer_limits now = limits();
     state.plan = pacer_plan(&state.pacer, &now);
-    footprint.goal = saturating_add(state.plan.goal, state.plan.goal / 8 + 2 * MIB);
+    /* Large objects of mixed sizes leave gaps. Giving those back again and again costs more than
+     * keeping them does. */
+    size_t gaps = min_size(min_size(footprint.traded_bytes / 4, state.plan.goal),
+                           excess_over(now.most_goal, state.plan.goal));
+    footprint.goal = saturating_add(state.plan.goal + gaps, state.plan.goal / 8 + 2 * MIB);
 }
 
 static void log_cycle(const struct cycle_summary *summary)
@@ -188,7 +192,8 @@ static void review_if_swept(void)
         .cost_ns = summary->cost_ns,
         .trace_ns = summary->trace_ns,
         .markers = summary->markers,
-        .fruitless = summary->skipped || (summary->spared && found_little),
+        .fruitless = summary->spared && found_little,
+        .skipped = summary->skipped,
     };
     struct pacer_limits now = limits();
     pacer_observe(&state.pacer, &now, &report);

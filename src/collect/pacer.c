@@ -4,6 +4,7 @@
 
 #define LEAST_NURSERY (4 * MIB)
 #define LEAST_ROOM (64 * KIB)
+#define LEAST_RETRY_GAP (512 * KIB)
 #define GOAL_HALF_LIFE (2.0 * SECOND)
 #define LARGE_HEAP (256.0 * MIB)
 #define INTOLERABLE_PAUSE (50.0 * MILLISECOND)
@@ -15,7 +16,7 @@
 #define CHEAP_MINORS 0.004
 #define DEAR_MINORS 0.012
 
-enum { MOST_BACKOFF = 2, LONGEST_TRIAL_GAP = 64 };
+enum { MOST_BACKOFF = 2, LONGEST_TRIAL_GAP = 64, RETRY_DOUBLINGS = 5 };
 
 static double ratio(double part, double whole)
 {
@@ -136,7 +137,10 @@ void pacer_observe(struct pacer *pacer, const struct pacer_limits *limits,
 {
     pacer->allocation_rate = ratio((double)report->allocated, (double)report->program_ns);
     pacer->allocated_since_major += report->allocated;
-    if (report->schedule == SCHEDULE_MINOR && !report->fruitless)
+    pacer->skipped_streak = report->skipped ? pacer->skipped_streak + 1 : 0;
+    if (report->skipped)
+        pacer->uses_minors = false;
+    else if (report->schedule == SCHEDULE_MINOR && !report->fruitless)
         observe_minor(pacer, limits, report);
     else
         observe_major(pacer, limits, report);
@@ -167,7 +171,7 @@ static size_t headroom(const struct pacer *pacer, size_t room)
     return needed > 0 && needed < (double)room / 3 ? max_size((size_t)needed, room / 16) : room / 8;
 }
 
-struct plan pacer_plan(const struct pacer *pacer, const struct pacer_limits *limits)
+static struct plan usual_plan(const struct pacer *pacer, const struct pacer_limits *limits)
 {
     struct plan plan = {.schedule = SCHEDULE_FULL, .pause_budget_ns = OS_FOREVER};
     plan.trigger = plan.goal = goal(pacer, limits);
@@ -189,6 +193,25 @@ struct plan pacer_plan(const struct pacer *pacer, const struct pacer_limits *lim
         plan.schedule = SCHEDULE_MINOR;
         plan.trigger =
             pacer->live + min_size(max_size(pacer->nursery, LEAST_NURSERY), nursery_room);
+    }
+    return plan;
+}
+
+/* What makes a cycle skip usually passes, so the next try comes soon. In case it does not pass, the
+ * gap doubles, until it is as large as all that is in use. */
+static size_t retry_gap(const struct pacer *pacer)
+{
+    size_t doublings = min_size(pacer->skipped_streak - 1, RETRY_DOUBLINGS);
+    return max_size(pacer->live >> RETRY_DOUBLINGS, LEAST_RETRY_GAP) << doublings;
+}
+
+struct plan pacer_plan(const struct pacer *pacer, const struct pacer_limits *limits)
+{
+    struct plan plan = usual_plan(pacer, limits);
+    if (pacer->skipped_streak > 0) {
+        size_t delay = excess_over(pacer->live + retry_gap(pacer), plan.trigger);
+        plan.trigger += delay;
+        plan.goal += delay;
     }
     return plan;
 }

@@ -31,7 +31,8 @@ struct cycle_report {
     uint64_t cost_ns;    /* what the cycle took from it: pauses, assists and faults */
     uint64_t trace_ns;   /* what the trace would have taken in a single pause */
     unsigned markers;
-    bool fruitless; /* it was abandoned, or found too little to reclaim anything */
+    bool fruitless; /* it found too little to reclaim anything */
+    bool skipped;   /* it was abandoned, so its live bytes are merely those in use */
 };
 
 struct plan {
@@ -46,6 +47,7 @@ struct plan {
 struct pacer {
     size_t live;
     double allocation_rate; /* bytes per nanosecond that the program runs */
+    unsigned skipped_streak;
 
     /* From the last major cycle. */
     size_t major_live;

@@ -67,25 +67,41 @@ static const char *stop_with_roots_settled(void)
     }
 }
 
+static bool is_unhurried(void)
+{
+    return now_pausing.order->budget_ns == OS_FOREVER && now_pausing.order->should_stop == NULL;
+}
+
+static void mark_whole(const struct root *root)
+{
+    now_pausing.root_bytes += range_size(root->range);
+    if (settings.verify)
+        verify_share_root(team_lead(), root);
+    else if (is_unhurried() && root->source > ROOT_PUSHED &&
+             range_size(root->range) >= WORTH_SHARING)
+        team_scan_together(root->range);
+    else
+        marker_scan_now(team_lead(), root->range, root_is_like_stack(root));
+}
+
+static void mark_where_written(const struct root *root)
+{
+    if (settings.verify)
+        verify_note_root(root);
+    struct large_scan scan = large_roots_scan(team_lead(), root, !is_unhurried());
+    now_pausing.roots_put_off |= scan.put_off;
+    now_pausing.root_bytes += scan.bytes;
+}
+
 static void mark_root(const struct root *root)
 {
-    const struct pause_order *order = now_pausing.order;
-    bool unhurried = order->budget_ns == OS_FOREVER && order->should_stop == NULL;
-    now_pausing.root_bytes += range_size(root->range);
-    if (root_is_large(root) && order->schedule != SCHEDULE_FULL) {
-        if (settings.verify)
-            verify_note_root(root);
-        now_pausing.roots_put_off |= !large_roots_scan(team_lead(), root, !unhurried);
+    if (root_is_large(root) && now_pausing.order->schedule != SCHEDULE_FULL) {
+        mark_where_written(root);
         return;
     }
     if (root_is_large(root))
         large_roots_note_scanned(root);
-    if (settings.verify)
-        verify_share_root(team_lead(), root);
-    else if (unhurried && root->source > ROOT_PUSHED && range_size(root->range) >= WORTH_SHARING)
-        team_scan_together(root->range);
-    else
-        marker_scan_now(team_lead(), root->range, root_is_like_stack(root));
+    root_each_used_part(root, mark_whole);
 }
 
 static void push_what_may_have_changed(const struct pause_order *order)

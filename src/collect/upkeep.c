@@ -7,6 +7,7 @@
 #include "src/collect/cycle.h"
 #include "src/collect/finalizers.h"
 #include "src/heap/blocks.h"
+#include "src/heap/hollows.h"
 #include "src/heap/sweep.h"
 #include "src/mark/pool.h"
 #include "src/mark/team.h"
@@ -17,6 +18,7 @@
 #define HEAP_WORTH_HELPERS (16 * MIB)
 #define WORTH_GIVING_BACK (16 * MIB)
 #define WORTH_LOOKING_AHEAD (32 * MIB)
+#define MOST_GIVEN_AT_ONCE (64 * MIB)
 #define ALWAYS_KEPT (2 * MIB)
 
 static volatile unsigned wants_helpers;
@@ -26,6 +28,22 @@ static volatile unsigned wants_helpers;
 static bool may_start_threads(void)
 {
     return !host.replaces_malloc || all_threads->next != NULL;
+}
+
+/* What spans take beyond half as much again as their objects. */
+static size_t pinned_bytes(void)
+{
+    return excess_over(footprint.span_bytes - footprint.hollow_bytes, heap_used_bytes() / 2 * 3);
+}
+
+static bool is_much_pinned(void)
+{
+    return pinned_bytes() >= WORTH_GIVING_BACK && heap_next(MAP_SPARSE, 0) != 0;
+}
+
+static bool has_much_to_give_back(void)
+{
+    return footprint.dirty_bytes >= WORTH_GIVING_BACK || is_much_pinned();
 }
 
 /* Whether the program keeps coming back for `bytes` or more, within a second of freeing them. */
@@ -55,6 +73,12 @@ void upkeep_trim(void)
         blocks_release(footprint.dirty_bytes - kept / 2);
 }
 
+void upkeep_release_all(void)
+{
+    blocks_release(SIZE_MAX);
+    hollows_make(SIZE_MAX);
+}
+
 /* An idle helper's chore. It keeps what the program would use in the next few seconds. */
 static bool give_memory_back(void)
 {
@@ -70,12 +94,15 @@ static bool give_memory_back(void)
         if (may_sweep)
             collector_finish_sweep();
         pool_release_memory();
+        if (is_much_pinned())
+            hollows_make(min_size(pinned_bytes(), MOST_GIVEN_AT_ONCE));
     }
     size_t kept =
         clamp_size(4 * recent, ALWAYS_KEPT, excess_over(footprint.goal, footprint.span_bytes));
     size_t surplus = excess_over(footprint.dirty_bytes, kept);
-    size_t released = blocks_release(recent < MIB ? surplus : min_size(surplus, 64 * MIB));
-    return (may_sweep && sweep_is_pending()) ||
+    size_t released =
+        blocks_release(recent < MIB ? surplus : min_size(surplus, MOST_GIVEN_AT_ONCE));
+    return (may_sweep && sweep_is_pending()) || is_much_pinned() ||
            (footprint.dirty_bytes > 2 * ALWAYS_KEPT && (surplus == 0 || released > 0));
 }
 
@@ -91,7 +118,7 @@ void upkeep_call_helpers(bool regardless)
         if (regardless || (last->trace_ns >= WORTH_HELPERS && last->work >= WORK_WORTH_HELPERS) ||
             heap.used_bytes[true] >= HEAP_WORTH_HELPERS)
             missing += team_recruit(false);
-        if (footprint.dirty_bytes >= WORTH_GIVING_BACK)
+        if (has_much_to_give_back())
             missing += team_recruit(true);
     } else {
         upkeep_trim();
@@ -124,7 +151,7 @@ void upkeep_look_ahead(size_t goal)
 
 void upkeep_review(void)
 {
-    if (cycle_summary()->trace_ns >= WORTH_HELPERS || footprint.dirty_bytes >= WORTH_GIVING_BACK)
+    if (cycle_summary()->trace_ns >= WORTH_HELPERS || has_much_to_give_back())
         AO_int_store(&wants_helpers, true);
 }
 

@@ -17,6 +17,9 @@ void upkeep_look_ahead(size_t goal);
 /* Call it after freeing. */
 void upkeep_trim(void);
 
+/* Gives back every free page. */
+void upkeep_release_all(void);
+
 /* These must be called without it. */
 
 /* Starts the helpers if there is marking enough for them, or regardless. */

@@ -3,6 +3,7 @@
 #include "src/base/client.h"
 #include "src/base/mutex.h"
 #include "src/collect/collector.h"
+#include "src/collect/upkeep.h"
 #include "src/dotnet/anchors.h"
 #include "src/dotnet/cards.h"
 #include "src/dotnet/contexts.h"
@@ -61,7 +62,7 @@ static int32_t collect(UNUSED void *self, int generation, bool low_memory, int m
             collector_collect(NULL);
     }
     if (low_memory || (mode & COLLECT_AGGRESSIVELY))
-        blocks_release(SIZE_MAX);
+        upkeep_release_all();
     runtime_unlock_after_collecting(was_cooperative);
     return RESULT_OK;
 }

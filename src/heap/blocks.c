@@ -8,6 +8,7 @@
 #include "src/base/client.h"
 #include "src/base/zone.h"
 #include "src/heap/protection.h"
+#include "src/heap/thinning.h"
 
 enum { HINTED_LENGTHS = 16 };
 
@@ -129,17 +130,13 @@ struct range blocks_take(size_t first, size_t count)
     size_t dirty_end = dirty_start < end ? bits_find_back(heap_map(MAP_DIRTY), end, true) : end;
     protection_lift_for_reuse(first, count);
     bits_fill(heap_map(MAP_FREE), first, end, false);
-    size_t reused = bits_fill(heap_map(MAP_DIRTY), first, end, false) << BLOCK_SHIFT;
-    size_t fresh = (count << BLOCK_SHIFT) - reused;
-    footprint.dirty_bytes -= reused;
+    size_t reused = bits_fill(heap_map(MAP_DIRTY), first, end, false);
+    if (reused < count)
+        thinning_note_taken(block_range(first, count));
+    footprint.dirty_bytes -= reused << BLOCK_SHIFT;
     footprint.span_bytes += count << BLOCK_SHIFT;
     footprint.untouched_bytes =
         min_size(footprint.untouched_bytes, heap_extent() - (end << BLOCK_SHIFT));
-
-    /* The resident free blocks were too scattered to serve. */
-    size_t excess = excess_over(footprint.span_bytes + footprint.dirty_bytes, footprint.goal);
-    if (fresh > 0 && excess > 0)
-        blocks_release(min_size(fresh, excess));
     return block_range(dirty_start, dirty_end - dirty_start);
 }
 
@@ -168,11 +165,14 @@ size_t blocks_release(size_t bytes)
 {
     size_t released = 0;
     size_t end = footprint.dirty_bytes > 0 ? heap_block_count() : 0;
+    struct range hull = {0};
     while (released < bytes && (end = bits_find_back(heap_map(MAP_DIRTY), end, true)) > 0) {
         size_t run = end - bits_find_back(heap_map(MAP_DIRTY), end, false);
         size_t count = min_size(run, ((bytes - released - 1) >> BLOCK_SHIFT) + 1);
         end -= count;
         released += blocks_release_run(end, count);
+        hull = (struct range){block_address(end), max_size(hull.end, block_address(end + count))};
     }
+    thinning_note_released(hull);
     return released;
 }

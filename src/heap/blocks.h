@@ -6,13 +6,20 @@
 
 struct footprint {
     size_t span_bytes;
+    size_t hollow_bytes; /* the part of them that has been given back */
     size_t dirty_bytes;
     size_t untouched_bytes; /* at the top of the heap, never used */
     size_t limit;           /* on the extent; SIZE_MAX for none */
-    size_t goal;            /* past this, resident free blocks are given up for each new one */
+    size_t goal;            /* past this, resident free memory is given up for each new block */
+    size_t traded_bytes;    /* how much of free blocks has gone that way, ever */
 };
 
 INTERNAL struct footprint footprint;
+
+static inline size_t footprint_resident(void)
+{
+    return footprint.span_bytes - footprint.hollow_bytes + footprint.dirty_bytes;
+}
 
 /* The heap's size as libgc reports it: all but what was given back. */
 static inline size_t footprint_heap_size(void)

@@ -8,6 +8,7 @@
 struct totals {
     size_t used_bytes[2];
     size_t span_bytes;
+    size_t hollow_bytes;
     size_t dirty_bytes;
 };
 
@@ -21,7 +22,8 @@ static const char *check_free_block(size_t block, struct totals *totals)
     const struct block expected = {.span = (uint32_t)block};
     if (memcmp(&heap.blocks[block], &expected, sizeof expected) != 0)
         return "a free block has a descriptor";
-    if (in_map(MAP_SPANS, block) || in_map(MAP_YOUNG, block) || in_map(MAP_WATCHED, block))
+    if (in_map(MAP_SPANS, block) || in_map(MAP_YOUNG, block) || in_map(MAP_WATCHED, block) ||
+        in_map(MAP_SPARSE, block))
         return "a free block is listed as a span";
     totals->dirty_bytes += in_map(MAP_DIRTY, block) ? BLOCK_BYTES : 0;
     return NULL;
@@ -61,6 +63,7 @@ static const char *check_span(size_t span, struct totals *totals)
     totals->used_bytes[heap.blocks[span].scan != SCAN_NOTHING] +=
         (span_slots(span) - record->free_slots) * record->slot_bytes;
     totals->span_bytes += (size_t)record->blocks * BLOCK_BYTES;
+    totals->hollow_bytes += (size_t)record->hollow_pages * SMALL_PAGE;
     return check_states(span);
 }
 
@@ -76,7 +79,9 @@ const char *heap_check(void)
     }
     if (memcmp(totals.used_bytes, heap.used_bytes, sizeof heap.used_bytes) != 0)
         return "the bytes in use are miscounted";
-    if (totals.span_bytes != footprint.span_bytes || totals.dirty_bytes != footprint.dirty_bytes)
+    if (totals.span_bytes != footprint.span_bytes ||
+        totals.hollow_bytes != footprint.hollow_bytes ||
+        totals.dirty_bytes != footprint.dirty_bytes)
         return "the footprint is miscounted";
     return NULL;
 }

@@ -34,6 +34,7 @@ enum {
     GRANULES_PER_BLOCK = BLOCK_BYTES / GRANULE,
     RECIPROCAL_SHIFT = 31,
     STATES_UNIT = 64,
+    SMALL_PAGE = 4096,
     SCAN_NOTHING = 0,
     SCAN_MOST_WORDS = 64,
     SCAN_BY_KIND = 255,
@@ -59,10 +60,11 @@ struct span {
     uint16_t free_slots;
     uint16_t first_free; /* no slot below it is free */
     uint8_t size_class;
-    bool holds_old; /* the last sweep left marked objects */
-    bool has_new;   /* slots have been claimed since */
-    uint8_t heat;   /* how often the block has been written soon after being protected */
-    uint8_t rest;   /* cycles until it is protected again */
+    uint8_t hollow_pages; /* small ones, given back since slots were last claimed */
+    bool holds_old;       /* the last sweep left marked objects */
+    bool has_new;         /* slots have been claimed since */
+    uint8_t heat;         /* how often the block has been written soon after being protected */
+    uint8_t rest;         /* cycles until it is protected again */
 };
 
 /* Each has a bit for every block. Those about spans use the bit of the first block. */
@@ -72,9 +74,10 @@ enum block_map {
     MAP_SPANS,
     MAP_YOUNG, /* the span may have unmarked objects, so a minor cycle must sweep it */
     MAP_UNSWEPT,
+    MAP_SPARSE,    /* the span is mostly free, and may have pages to give back */
     MAP_WATCHED,   /* see kind_is_watched */
     MAP_PROTECTED, /* a hint that writes may fault; changed atomically, as markers set it */
-    MAP_COUNT = 8,
+    MAP_COUNT,
 };
 
 struct heap {

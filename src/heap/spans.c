@@ -3,6 +3,7 @@
 #include "src/base/store.h"
 #include "src/base/zone.h"
 #include "src/heap/blocks.h"
+#include "src/heap/hollows.h"
 #include "src/heap/protection.h"
 
 #include <string.h>
@@ -133,6 +134,7 @@ void span_resize(size_t span, size_t count)
 
 static void destroy(size_t span)
 {
+    hollows_forget(span);
     give_states(heap.blocks[span].states, state_units(heap.spans[span].size_class));
     bits_clear(heap_map(MAP_SPANS), span);
     bits_clear(heap_map(MAP_YOUNG), span);
@@ -185,6 +187,8 @@ void span_refile(size_t span)
         join_ring(span);
     else if (!has_room && record->next != 0)
         leave_ring(span);
+    bool is_sparse = has_room && record->free_slots >= span_slots(span) / 2;
+    (is_sparse ? bits_set : bits_clear)(heap_map(MAP_SPARSE), span);
     if (doomed)
         destroy(span);
     else if (empty)
@@ -272,6 +276,7 @@ size_t span_claim(size_t span, size_t wanted, struct slot_set *claimed)
     const struct kind *kind = span_kind(span);
     size_t count = choose_free_slots(span, wanted, claimed);
     protection_lift(span, record->blocks);
+    hollows_forget(span);
     /* Every slot in use of an uncollectable kind is a root, so it must hold nothing stale. */
     if (record->size_class != LARGE_CLASS &&
         (kind_is_delicate(kind) || (kind->uncollectable && kind->zeroed))) {

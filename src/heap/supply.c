@@ -1,7 +1,7 @@
 #include "src/heap/supply.h"
 
 #include "src/heap/blocks.h"
-#include "src/heap/protection.h"
+#include "src/heap/hollows.h"
 #include "src/heap/sweep.h"
 
 #include <string.h>
@@ -28,6 +28,20 @@ static size_t find_blocks(struct block_request request)
     return first;
 }
 
+/* Past the goal, new memory is paid for with free memory that was too scattered to serve. */
+static struct range take_blocks(size_t first, size_t count)
+{
+    const size_t tolerated = max_size(footprint_resident(), footprint.goal);
+    const struct range dirty = blocks_take(first, count);
+    const size_t owed = excess_over(footprint_resident(), tolerated);
+    if (owed > 0) {
+        size_t released = blocks_release(owed);
+        footprint.traded_bytes += released;
+        hollows_make(excess_over(owed, released));
+    }
+    return dirty;
+}
+
 static size_t swept_span_with_room(unsigned kind, unsigned size_class)
 {
     size_t span;
@@ -46,7 +60,7 @@ size_t supply_span(unsigned kind, unsigned size_class)
     span = find_blocks((struct block_request){count, BLOCK_BYTES});
     if (span == 0)
         return swept_span_with_room(kind, size_class);
-    blocks_take(span, count);
+    take_blocks(span, count);
     return span_create(span, count, kind, size_class) ? span : 0;
 }
 
@@ -57,7 +71,7 @@ uintptr_t supply_large(unsigned kind, size_t bytes, size_t alignment, struct ran
     if (span == 0)
         return 0;
     struct range object = range_at(block_address(span), align_up(bytes, GRANULE));
-    *stale = range_overlap(blocks_take(span, count), object);
+    *stale = range_overlap(take_blocks(span, count), object);
     if (!span_create(span, count, kind, LARGE_CLASS))
         return 0;
     heap.spans[span].object_bytes = range_size(object);
@@ -83,7 +97,7 @@ static bool take_following(size_t span, size_t count, struct range *stale)
         return false;
     if (end > present_end && !blocks_grow(end - present_end))
         return false;
-    struct range dirty = blocks_take(first, end - first);
+    struct range dirty = take_blocks(first, end - first);
     stale->end = range_is_empty(dirty) ? block_address(first) : dirty.end;
     return true;
 }

@@ -5,13 +5,16 @@
 #include "src/base/store.h"
 
 #define LARGE (2 * MIB)
+#define WORTH_SIFTING (8 * MIB)
 #define STEP (256 * KIB)
 
 struct large_root {
     struct range pages;
     uintptr_t scanned_to; /* below it, every protected page has been scanned with today's marks */
     uintptr_t cursor;     /* of the pass between pauses */
-    bool met;             /* in this pause */
+    size_t used_bytes;    /* below scanned_to */
+    bool can_be_sifted;
+    bool met; /* in this pause */
 };
 
 static struct vector large_roots;
@@ -33,10 +36,38 @@ bool root_is_large(const struct root *root)
            !heap_holds(root->range.start);
 }
 
+/* A shared page may hold a pointer though this process has no record of writing to it. */
+static bool can_be_sifted(const struct root *root)
+{
+    return root->source >= ROOT_LIBRARY && root->source != ROOT_MAPPING &&
+           range_size(root->range) >= WORTH_SIFTING && os_memory_is_private(root->range);
+}
+
+struct sifting {
+    enum root_source source;
+    root_visitor *visit;
+};
+
+static void visit_part(struct range part, void *context)
+{
+    const struct sifting *sifting = context;
+    sifting->visit(&(struct root){part, sifting->source, part.start});
+}
+
+void root_each_used_part(const struct root *root, root_visitor *visit)
+{
+    if (can_be_sifted(root))
+        os_memory_each_written(root->range, visit_part, &(struct sifting){root->source, visit});
+    else
+        visit(root);
+}
+
 void large_roots_reset(void)
 {
-    for (size_t i = 0; i < large_roots.count; i++)
+    for (size_t i = 0; i < large_roots.count; i++) {
         large_root_at(i)->scanned_to = large_root_at(i)->pages.start;
+        large_root_at(i)->used_bytes = 0;
+    }
 }
 
 static struct large_root *find(struct range pages)
@@ -62,43 +93,65 @@ static struct large_root *find_or_add(struct range pages)
     struct large_root *root = find(pages);
     if (root == NULL && !overlaps_another(pages) &&
         (root = vector_append(&large_roots, sizeof *root)) != NULL) {
-        *root = (struct large_root){pages, pages.start, pages.start, false};
+        *root =
+            (struct large_root){.pages = pages, .scanned_to = pages.start, .cursor = pages.start};
         os_tracking_watch(pages);
     }
     return root;
 }
 
-static void protect_and_scan(struct range pages, void *marker)
+struct pass {
+    struct marker *marker;
+    bool sifts;
+    size_t bytes;
+};
+
+static void protect_and_scan(struct range pages, void *context)
 {
+    struct pass *pass = context;
     os_tracking_protect(pages);
-    marker_scan_now(marker, pages, false);
+    marker_scan_now(pass->marker, pages, false);
+    pass->bytes += range_size(pages);
+}
+
+/* A page that is passed over stays unprotected, so it counts as written and comes up again. */
+static void scan_used(struct range pages, void *context)
+{
+    if (((const struct pass *)context)->sifts)
+        os_memory_each_written(pages, protect_and_scan, context);
+    else
+        protect_and_scan(pages, context);
 }
 
 static void catch_up(struct marker *marker, struct large_root *root, struct range part)
 {
-    os_tracking_each_written(range_overlap(part, (struct range){0, root->scanned_to}),
-                             protect_and_scan, marker);
+    struct pass pass = {marker, root->can_be_sifted, 0};
+    os_tracking_each_written(range_overlap(part, (struct range){0, root->scanned_to}), scan_used,
+                             &pass);
     if (part.end > root->scanned_to) {
-        protect_and_scan((struct range){root->scanned_to, part.end}, marker);
+        pass.bytes = 0;
+        scan_used((struct range){root->scanned_to, part.end}, &pass);
+        root->used_bytes += pass.bytes;
         root->scanned_to = part.end;
     }
 }
 
-bool large_roots_scan(struct marker *marker, const struct root *root, bool may_wait)
+struct large_scan large_roots_scan(struct marker *marker, const struct root *root, bool may_wait)
 {
     struct range pages = range_shrink(root->range, os_page_size());
     struct large_root *tracked = marking.wide ? NULL : find_or_add(pages);
     if (tracked == NULL) {
         marker_scan_now(marker, root->range, false);
-        return true;
+        return (struct large_scan){.bytes = range_size(root->range)};
     }
     tracked->met = true;
+    tracked->can_be_sifted = can_be_sifted(root);
     marker_scan_now(marker, (struct range){root->range.start, pages.start}, false);
     marker_scan_now(marker, (struct range){pages.end, root->range.end}, false);
-    if (may_wait && tracked->scanned_to < pages.end)
-        return false;
-    catch_up(marker, tracked, pages);
-    return true;
+    const bool put_off = may_wait && tracked->scanned_to < pages.end;
+    if (!put_off)
+        catch_up(marker, tracked, pages);
+    return (struct large_scan){put_off, tracked->used_bytes};
 }
 
 void large_roots_note_scanned(const struct root *root)

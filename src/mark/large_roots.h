@@ -3,6 +3,8 @@
  * done between pauses. That scan runs on the program's own threads, inside the collector's calls,
  * since the program may unmap a range just before it unregisters it.
  *
+ * Such tables are sized for the worst case, so pages that were never written are not read at all.
+ *
  * Everything here needs the heap lock. */
 #ifndef SRC_MARK_LARGE_ROOTS_H
 #define SRC_MARK_LARGE_ROOTS_H
@@ -15,9 +17,17 @@ bool root_is_large(const struct root *root);
 /* The marks have been cleared, so every range is due a whole scan. */
 void large_roots_reset(void);
 
-/* In a pause, marks from what has been written. A whole scan that is due is left for later if
- * `may_wait`, and then this returns false. */
-bool large_roots_scan(struct marker *marker, const struct root *root, bool may_wait);
+struct large_scan {
+    bool put_off;
+    size_t bytes; /* that a whole scan reads */
+};
+
+/* In a pause, marks from what has been written. A whole scan that is due is put off if `may_wait`.
+ */
+struct large_scan large_roots_scan(struct marker *marker, const struct root *root, bool may_wait);
+
+/* Visits the parts of any root that may hold a pointer. */
+void root_each_used_part(const struct root *root, root_visitor *visit);
 
 /* In a pause, for a range that has just been scanned whole by other means. */
 void large_roots_note_scanned(const struct root *root);

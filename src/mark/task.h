@@ -19,7 +19,6 @@ enum {
     PIECE_BYTES = PIECE_WORDS * WORD_BYTES,
     TASK_MOST_COUNT = UINT8_MAX,
     TASK_TYPE_SHIFT = PIECE_LENGTH_SHIFT + 8,
-    SMALL_PAGE = 4096,
 };
 
 static inline uint64_t task_make(enum task_type type, uintptr_t address, size_t count)

@@ -2,7 +2,6 @@
 #include "os/displaced.h"
 #include "os/lifespan.h"
 #include "os/memory.h"
-#include "os/small_pages.h"
 #include "src/alloc/allocate.h"
 #include "src/alloc/free.h"
 #include "src/base/zone.h"

@@ -14,7 +14,8 @@ check_PROGRAMS += tests/linked/on-linux
 tests_linked_on_linux_SOURCES = $(test_cases) \
 	tests/linked/linux/fork.c tests/linked/linux/guest.c tests/linked/linux/libraries.c \
 	tests/linked/linux/memory.c tests/linked/linux/process.c tests/linked/linux/process.h \
-	tests/linked/linux/signals.c tests/linked/linux/stacks.c tests/linked/linux/tracking.c
+	tests/linked/linux/signals.c tests/linked/linux/sparse.c tests/linked/linux/stacks.c \
+	tests/linked/linux/tracking.c
 tests_linked_on_linux_LDFLAGS = $(test_ldflags)
 tests_linked_on_linux_LDADD = libgc.la -ldl
 
