@@ -45,10 +45,12 @@ endif
 if ON_WINDOWS
 collector_sources += \
     os/generic/inspection.c os/generic/plain_stacks.c \
-    os/windows/compiler.h os/windows/detachment.c os/windows/entry/thread_redirects.c \
-    os/windows/images.h os/windows/locals.c os/windows/memory.c os/windows/modules.c \
-    os/windows/process.c os/windows/reservations.h os/windows/suspend.c os/windows/sync.c \
-    os/windows/system.h os/windows/tasks.c os/windows/tasks.h os/windows/tracking.c
+    os/windows/entry/fiber_redirects.c os/windows/entry/thread_redirects.c \
+    os/windows/compiler.h os/windows/detachment.c os/windows/holds.h os/windows/images.h \
+    os/windows/locals.c os/windows/locals.h os/windows/memory.c os/windows/mingw_locals.c \
+    os/windows/modules.c os/windows/process.c os/windows/reservations.h os/windows/suspend.c \
+    os/windows/sync.c os/windows/system.h os/windows/tasks.c os/windows/tasks.h \
+    os/windows/tracking.c
 endif
 
 # The services that only one way in needs.

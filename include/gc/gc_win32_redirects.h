@@ -39,6 +39,16 @@ GC_API void GC_endthreadex(unsigned code);
 GC_API void GC_use_threads_discovery(void);
 #  define GC_use_DllMain GC_use_threads_discovery
 
+/* Gleaner's additions. A fiber that these make is a root until it is deleted: its argument, stack,
+ * saved registers and FlsAlloc slots. */
+GC_API void *GC_CreateFiber(size_t stack_size, void (*start)(void *), void *argument);
+GC_API void *GC_CreateFiberEx(size_t committed, size_t reserved, unsigned long flags,
+                              void (*start)(void *), void *argument);
+GC_API void *GC_ConvertThreadToFiber(void *argument);
+GC_API void *GC_ConvertThreadToFiberEx(void *argument, unsigned long flags);
+GC_API int GC_ConvertFiberToThread(void);
+GC_API void GC_DeleteFiber(void *fiber);
+
 GC_END_DECLS
 
 #endif
@@ -50,6 +60,12 @@ GC_END_DECLS
 #  define _beginthreadex GC_beginthreadex
 #  undef _endthreadex
 #  define _endthreadex GC_endthreadex
+#  define CreateFiber GC_CreateFiber
+#  define CreateFiberEx GC_CreateFiberEx
+#  define ConvertThreadToFiber GC_ConvertThreadToFiber
+#  define ConvertThreadToFiberEx GC_ConvertThreadToFiberEx
+#  define ConvertFiberToThread GC_ConvertFiberToThread
+#  define DeleteFiber GC_DeleteFiber
 #endif
 
 #endif

@@ -20,6 +20,27 @@ bool images_each(void (*visit)(const struct image *image, void *context), void *
     }
 }
 
+const IMAGE_TLS_DIRECTORY *image_locals(const struct image *image)
+{
+    const IMAGE_OPTIONAL_HEADER *header = &image->headers->OptionalHeader;
+    DWORD offset = header->DataDirectory[IMAGE_DIRECTORY_ENTRY_TLS].VirtualAddress;
+    if (header->Magic != IMAGE_NT_OPTIONAL_HDR64_MAGIC || offset == 0)
+        return NULL;
+    return (const void *)(image->base + offset);
+}
+
+void image_each_data(const struct image *image, bool initialized_only, range_visitor *visit,
+                     void *context)
+{
+    const IMAGE_SECTION_HEADER *section = IMAGE_FIRST_SECTION(image->headers);
+    for (size_t left = image->headers->FileHeader.NumberOfSections; left > 0; left--, section++) {
+        size_t bytes = initialized_only ? section->SizeOfRawData : section->Misc.VirtualSize;
+        if (section->Characteristics & IMAGE_SCN_MEM_WRITE)
+            os_memory_each_written(range_at(image->base + section->VirtualAddress, bytes), visit,
+                                   context);
+    }
+}
+
 static void pass_over(const struct image *image, void *context)
 {
     (void)image, (void)context;
@@ -58,12 +79,7 @@ static void each_segment_of(const struct image *image, void *context)
     if (walk->past_program)
         name_image(walk, image->path);
     walk->past_program = true;
-    const IMAGE_SECTION_HEADER *section = IMAGE_FIRST_SECTION(image->headers);
-    for (size_t left = image->headers->FileHeader.NumberOfSections; left > 0; left--, section++)
-        if (section->Characteristics & IMAGE_SCN_MEM_WRITE)
-            os_memory_each_written(
-                range_at(image->base + section->VirtualAddress, section->Misc.VirtualSize),
-                visit_segment, walk);
+    image_each_data(image, false, visit_segment, walk);
 }
 
 bool os_modules_each_segment(os_segment_visitor *visit, void *context)

@@ -5,10 +5,13 @@
 #include "os/suspend.h"
 
 #include "os/sync.h"
+#include "os/windows/holds.h"
 #include "os/windows/tasks.h"
 
 /* A thread that is starting or ending can refuse for a moment. */
 enum { ATTEMPTS = 16 };
+
+enum { BUCKETS = 251 };
 
 #define REGISTER_SETS (CONTEXT_CONTROL | CONTEXT_INTEGER | CONTEXT_FLOATING_POINT)
 #define WIDE_REGISTER_SETS (REGISTER_SETS | 0x40) /* CONTEXT_XSTATE */
@@ -18,22 +21,27 @@ struct hold {
     struct hold *next;
     uint32_t id;
     HANDLE thread;
+    struct os_interruption interruption;
     _Alignas(16) char registers[];
 };
 
 static const struct os_suspend_callbacks *callbacks;
 static DWORD register_sets, register_bytes;
-static struct hold *holds, *spare_holds;
+static struct hold *holds[BUCKETS], *spare_holds;
 
 void os_suspend_prepare(const struct os_suspend_callbacks *wanted)
 {
-    KEEP_LAST_ERROR;
-    if (callbacks == NULL) {
+    callbacks = wanted;
+}
+
+static struct hold *make_hold(void)
+{
+    if (register_bytes == 0) {
         register_sets =
             (GetEnabledXStateFeatures() & WIDE_VECTORS) != 0 ? WIDE_REGISTER_SETS : REGISTER_SETS;
         InitializeContext(NULL, register_sets, NULL, &register_bytes);
     }
-    callbacks = wanted;
+    return allocate_pages(sizeof(struct hold) + register_bytes);
 }
 
 static bool read_registers(struct hold *hold, struct os_interruption *interruption)
@@ -77,40 +85,52 @@ static void move_hold(struct hold **from, struct hold **to)
     *to = hold;
 }
 
-static void drop_hold(struct hold **link)
+static struct hold **link_to(uint32_t id)
 {
-    CloseHandle((*link)->thread);
-    move_hold(link, &spare_holds);
+    struct hold **link = &holds[id % BUCKETS];
+    while (*link != NULL && (*link)->id != id)
+        link = &(*link)->next;
+    return link;
+}
+
+const struct os_interruption *hold_on(uint32_t id)
+{
+    const struct hold *hold = *link_to(id);
+    return hold != NULL ? &hold->interruption : NULL;
+}
+
+const struct os_interruption *hold_take(uint32_t id)
+{
+    if (spare_holds == NULL)
+        spare_holds = make_hold();
+    struct hold *hold = spare_holds;
+    if (hold == NULL || (hold->thread = thread_open(id)) == NULL)
+        return NULL;
+    if (!stop_and_read(hold, &hold->interruption)) {
+        CloseHandle(hold->thread);
+        return NULL;
+    }
+    hold->id = id;
+    move_hold(&spare_holds, &holds[id % BUCKETS]);
+    return &hold->interruption;
 }
 
 bool os_suspend(const struct os_thread *thread, void *token)
 {
     KEEP_LAST_ERROR;
-    if (spare_holds == NULL)
-        spare_holds = allocate_pages(sizeof *spare_holds + register_bytes);
-    if (spare_holds == NULL || (spare_holds->thread = thread_open(thread->id)) == NULL)
-        return false;
-    move_hold(&spare_holds, &holds);
-    holds->id = thread->id;
-    struct os_interruption interruption;
-    if (!stop_and_read(holds, &interruption)) {
-        drop_hold(&holds);
-        return false;
-    }
-    if (!callbacks->interrupted(token, &interruption))
+    const struct os_interruption *interruption = hold_take(thread->id);
+    if (interruption != NULL && !callbacks->interrupted(token, interruption))
         os_resume(thread);
-    return true;
+    return interruption != NULL;
 }
 
-/* Threads are resumed in about the opposite order to their suspension, so the search is short. */
 void os_resume(const struct os_thread *thread)
 {
     KEEP_LAST_ERROR;
-    struct hold **link = &holds;
-    while ((*link)->id != thread->id)
-        link = &(*link)->next;
+    struct hold **link = link_to(thread->id);
     ResumeThread((*link)->thread);
-    drop_hold(link);
+    CloseHandle((*link)->thread);
+    move_hold(link, &spare_holds);
 }
 
 /* There are no signals, so no request is ever blocked or on its way. */

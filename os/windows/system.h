@@ -32,7 +32,7 @@ static inline struct range range_of_region(const MEMORY_BASIC_INFORMATION *regio
     return range_at((uintptr_t)region->BaseAddress, region->RegionSize);
 }
 
-/* Zeroed memory that is no root and is never given back, or NULL. */
+/* Zeroed memory that is no root, or NULL. */
 static inline void *allocate_pages(size_t bytes)
 {
     return VirtualAlloc(NULL, bytes, MEM_RESERVE | MEM_COMMIT, PAGE_READWRITE);

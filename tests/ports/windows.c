@@ -154,6 +154,80 @@ TEST(large_aligned_thread_local)
     check_other_thread_holds(hold_at_end_of_large_variable);
 }
 
+static struct watch *watch_during_move;
+
+/* A realloc that stops where only its own frame leads to the block. */
+static void *move_and_hold(void *old, size_t bytes)
+{
+    void *moved = malloc(bytes);
+    memcpy(moved, old, _msize(old));
+    SecureZeroMemory(old, _msize(old));
+    free(old);
+    if (!has_reached_stage(1)) {
+        if (case_argument(0))
+            GC_PREPARE_BLOCKING;
+        hold_until_told(watch_during_move);
+        if (case_argument(0))
+            GC_FINISH_BLOCKING;
+    }
+    return moved;
+}
+
+/* `name` is a DLL's, or NULL for the program. */
+static void replace_realloc_in(const char *name)
+{
+    char *base = (char *)GetModuleHandleA(name);
+    const IMAGE_NT_HEADERS *headers = (void *)(base + ((IMAGE_DOS_HEADER *)base)->e_lfanew);
+    IMAGE_DATA_DIRECTORY table = headers->OptionalHeader.DataDirectory[IMAGE_DIRECTORY_ENTRY_IAT];
+    void **imports = (void **)(base + table.VirtualAddress);
+    void *real = (void *)GetProcAddress(GetModuleHandleA("msvcrt.dll"), "realloc");
+    DWORD before;
+    CHECK(VirtualProtect(imports, table.Size, PAGE_READWRITE, &before));
+    for (size_t i = 0; i < table.Size / sizeof *imports; i++)
+        if (imports[i] == real)
+            imports[i] = (void *)move_and_hold;
+}
+
+static DWORD move_keys(void *argument UNUSED)
+{
+    pthread_key_t key;
+    watch_during_move = watch_new();
+    for (size_t i = 0; i < BATCH; i++)
+        CHECK(pthread_key_create(&key, NULL) == 0 &&
+              pthread_setspecific(key, watch_allocate(watch_during_move)) == 0);
+    replace_realloc_in("libwinpthread-1.dll");
+    CHECK(pthread_key_create(&key, NULL) == 0 && pthread_setspecific(key, &key) == 0);
+    CHECK(has_reached_stage(1));
+    return 0;
+}
+
+TEST(keys_whose_table_is_moving)
+{
+    check_other_thread_holds(move_keys);
+}
+
+#define USE_A_VARIABLE                                                                             \
+  {                                                                                                \
+    static _Thread_local int variable;                                                             \
+    opaque_pointer(&variable);                                                                     \
+  }
+#define FOUR_TIMES(statement) statement statement statement statement
+
+static DWORD move_variables(void *argument UNUSED)
+{
+    static _Thread_local slot slots[BATCH];
+    watch_during_move = watch_slots(slots);
+    replace_realloc_in(NULL);
+    FOUR_TIMES(FOUR_TIMES(FOUR_TIMES(USE_A_VARIABLE)))
+    CHECK(has_reached_stage(1));
+    return 0;
+}
+
+TEST(variables_whose_table_is_moving)
+{
+    check_other_thread_holds(move_variables);
+}
+
 /* Slots that point at what cannot be read, or at the start of something that cannot be. */
 TEST(slots_that_lead_nowhere)
 {
@@ -206,7 +280,9 @@ static DWORD switch_to_fiber(void *argument UNUSED)
 {
     slot locals[BATCH];
     watch_of_home = watch_slots(locals);
-    SwitchToFiber(CreateFiber(0, hold_on_fiber, ConvertThreadToFiber(NULL)));
+    void *fiber = CreateFiber(0, hold_on_fiber, ConvertThreadToFiber(NULL));
+    SwitchToFiber(fiber);
+    DeleteFiber(fiber);
     opaque_pointer(locals);
     return 0;
 }
@@ -214,6 +290,76 @@ static DWORD switch_to_fiber(void *argument UNUSED)
 TEST(fiber_and_the_stack_that_it_left)
 {
     check_other_thread_holds(switch_to_fiber);
+}
+
+static void *home_fiber;
+static struct watch *watch_of_fibers;
+
+static void hold_argument(void *argument UNUSED)
+{
+    FAIL("this fiber was not meant to run");
+}
+
+static void hold_on_stack(void *argument UNUSED)
+{
+    slot object = watch_allocate(watch_of_fibers);
+    SwitchToFiber(home_fiber);
+    opaque_pointer(object);
+}
+
+/* SwitchToFiber saves this register in the fiber's record. */
+static void hold_in_register(void *argument UNUSED)
+{
+    register void *object __asm__("r15") = watch_allocate(watch_of_fibers);
+    __asm__ volatile("" : "+r"(object));
+    SwitchToFiber(home_fiber);
+    __asm__ volatile("" : "+r"(object));
+}
+
+static void hold_in_fls(void *argument UNUSED)
+{
+    CHECK(FlsSetValue(FlsAlloc(NULL), watch_allocate(watch_of_fibers)));
+    scrub_stack();
+    SwitchToFiber(home_fiber);
+}
+
+static NOINLINE void *make_idle_fiber(LPFIBER_START_ROUTINE body)
+{
+    if (body == hold_argument)
+        return CreateFiber(0, body, watch_allocate(watch_of_fibers));
+    void *fiber = CreateFiberEx(0, 0, 0, body, NULL);
+    SwitchToFiber(fiber);
+    return fiber;
+}
+
+TEST(idle_fibers_are_roots_until_deleted)
+{
+    LPFIBER_START_ROUTINE bodies[] = {hold_argument, hold_on_stack, hold_in_register, hold_in_fls};
+    home_fiber = ConvertThreadToFiberEx(NULL, 0);
+    for (size_t way = 0; way < LENGTH(bodies); way++) {
+        void *fibers[BATCH];
+        watch_of_fibers = watch_new();
+        for (size_t i = 0; i < BATCH; i++)
+            fibers[i] = make_idle_fiber(bodies[way]);
+        CHECK_KEPT(watch_of_fibers);
+        for (size_t i = 0; i < BATCH; i++)
+            DeleteFiber(fibers[i]);
+        CHECK_RECLAIMED(watch_of_fibers);
+    }
+    CHECK(ConvertFiberToThread());
+}
+
+static DWORD end_as_fiber(void *argument)
+{
+    return ConvertThreadToFiber(argument) != NULL;
+}
+
+TEST(fiber_ends_with_its_thread)
+{
+    struct watch *watch = watch_new();
+    for (size_t i = 0; i < BATCH; i++)
+        CHECK(finish(start(end_as_fiber, watch_allocate(watch))));
+    CHECK_RECLAIMED(watch);
 }
 
 static DWORD do_nothing(void *argument UNUSED)
