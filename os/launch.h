@@ -26,6 +26,9 @@ bool os_set_environment(const char *name, const char *value);
 /* Has the loader put the library first in every program from now on. False if it cannot. */
 bool os_preload(const char *library);
 
+/* Whether the file is executable, and starts like machine code or a script. */
+bool os_is_program(const char *path);
+
 /* Finds a command as a shell does. */
 struct os_verdict os_find_program(const char *command, char path[OS_PATH_BYTES]);
 

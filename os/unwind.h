@@ -22,7 +22,7 @@ bool os_unwind_start(void *cache);
 void os_unwind_sees_every_malloc(void);
 
 /* Stores return addresses, innermost first, and returns how many. It leaves out the collector's
- * own, as far as it can tell them. It may call malloc. */
+ * own, and those that started the thread, as far as it can tell them. It may call malloc. */
 size_t os_unwind(struct os_caller caller, uintptr_t *frames, size_t most);
 
 #endif
