@@ -7,6 +7,7 @@
 #include "gc/gc_pthread_redirects.h"
 #include "src/api/entry.h"
 #include "src/api/errands.h"
+#include "src/base/host.h"
 #include "src/thread/safepoint.h"
 
 #include <errno.h>
@@ -63,7 +64,8 @@ static void leave_region(void *self)
 static int join_as_blocked(pthread_t thread, void **result)
 {
     struct thread *self = thread_self();
-    if (self == NULL)
+    /* A join unmaps a stack, which is a root when preloaded. There it has a wrapper that waits. */
+    if (self == NULL || host.replaces_malloc)
         return pthread_join(thread, result);
     int error;
     /* First, since in winpthreads the push may wait for another thread's key destructors. */
