@@ -69,7 +69,7 @@ else
 apart = libcollector_la-dlopen_redirect.o
 hide_own_names = (cd .libs && $(AR) x libgc.a $(apart) && $(AR) d libgc.a $(apart)) && \
     $(CC) -r -nostdlib -o .libs/gleaner.o -Wl,--whole-archive .libs/libgc.a && \
-    $(OBJCOPY) --wildcard --keep-global-symbol='GC_*' \
+    $(OBJCOPY) --wildcard --keep-global-symbol='GC_*' --keep-global-symbol='DW.ref.*' \
         --rename-section .text=gleaner_text .libs/gleaner.o && \
     rm .libs/libgc.a && $(AR) crs .libs/libgc.a .libs/gleaner.o .libs/$(apart)
 endif
