@@ -43,11 +43,15 @@ enum os_thread_condition {
     OS_THREAD_GONE,     /* it will never run the program's code again */
     OS_THREAD_DEAF,     /* it is asleep, and keeping the request out */
     OS_THREAD_RUNNABLE, /* it only needs time */
+    OS_THREAD_LOCKED,   /* it is asleep on a lock, or on something built like one */
     OS_THREAD_WAITING,  /* it may answer in time */
 };
 
 /* Why a thread has not answered. */
 enum os_thread_condition os_thread_condition(uint32_t id);
+
+/* Nanoseconds for which a thread has run. When the system will not say, the time of os_now. */
+uint64_t os_thread_running_time(uint32_t id);
 
 /* A few words for a person, such as "in system call 7". */
 void os_thread_describe(uint32_t id, char *text, size_t capacity);

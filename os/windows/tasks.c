@@ -2,6 +2,7 @@
 #include "os/windows/tasks.h"
 
 #include "os/suspend.h"
+#include "os/sync.h"
 
 #include <errno.h>
 #include <process.h>
@@ -114,6 +115,13 @@ enum os_thread_condition os_thread_condition(uint32_t id)
                (os_thread_each(cross_out, &id) && id != 0);
     }
     return gone ? OS_THREAD_GONE : OS_THREAD_WAITING;
+}
+
+/* Only a thread that is OS_THREAD_RUNNABLE is asked about, and none is here. */
+uint64_t os_thread_running_time(uint32_t id)
+{
+    (void)id;
+    return os_now();
 }
 
 void os_thread_describe(uint32_t id, char *text, size_t capacity)
