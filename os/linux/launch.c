@@ -61,6 +61,17 @@ static struct os_verdict judge_file(const char *path)
     return (struct os_verdict){OS_CAN_RUN, NULL};
 }
 
+bool os_is_program(const char *path)
+{
+    char start[SELFMAG] = "";
+    int file = judge_file(path).status == OS_CAN_RUN ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    if (file < 0)
+        return false;
+    bool is_read = read(file, start, sizeof start) > 0;
+    close(file);
+    return is_read && (memcmp(start, ELFMAG, SELFMAG) == 0 || memcmp(start, "#!", 2) == 0);
+}
+
 struct os_verdict os_find_program(const char *command, char path[OS_PATH_BYTES])
 {
     if (strchr(command, '/') != NULL)

@@ -90,19 +90,30 @@ static const struct setting *setting_of(const char *option)
     exit(STATUS_OWN_FAILURE);
 }
 
+/* What the options have set. */
+static struct settings given;
+
 static void apply(const struct setting *setting, const char *value)
 {
-    static struct settings parsed;
     const char *one_of = setting->type == SETTING_CHOICE ? "one of " : "";
-    if (value == NULL || value[0] == '\0' || !setting_parse(setting, value, &parsed))
+    if (value == NULL || value[0] == '\0' || !setting_parse(setting, value, &given))
         quit(STATUS_OWN_FAILURE, "%s=%s: expected %s%s", name_of(setting).text,
              value != NULL ? value : "", one_of,
              setting->type == SETTING_PATH ? "a file's name" : setting_expectation(setting));
     /* The path is absolute now, so it means the same to a child that starts elsewhere. */
     if (setting->type == SETTING_PATH)
-        value = (const char *)&parsed + setting->offset;
+        value = (const char *)&given + setting->offset;
     if (!os_set_environment(setting->name, value))
         quit(STATUS_OWN_FAILURE, "out of memory");
+}
+
+/* A word that was meant for something else must not become a file's name, and be overwritten. */
+static void refuse_forgotten_path(const char *option, const char *following)
+{
+    bool is_program = os_is_program(following);
+    if (following[0] == '-' || is_program)
+        quit(STATUS_OWN_FAILURE, "%s needs a file's name, but %s is %s; or else write %s=%s",
+             option, following, is_program ? "a program" : "an option", option, following);
 }
 
 /* Returns how many of the following arguments it took for a value. */
@@ -111,8 +122,31 @@ static size_t take_setting(const char *option, const char *following)
     const struct setting *setting = setting_of(option);
     const char *equals = strchr(option, '=');
     bool takes_following = equals == NULL && setting->type != SETTING_SWITCH;
+    if (takes_following && following != NULL && setting->type == SETTING_PATH)
+        refuse_forgotten_path(option, following);
     apply(setting, takes_following ? following : equals != NULL ? equals + 1 : "1");
     return takes_following;
+}
+
+static bool environment_asks_for_leaks(void)
+{
+    static struct settings all;
+    for (const struct setting *setting = setting_table; setting->name != NULL; setting++)
+        if (getenv(setting->name) != NULL)
+            setting_parse(setting, getenv(setting->name), &all);
+    return all.malloc_mode == MODE_LEAKS || all.find_leak;
+}
+
+/* Each of these would run, and not give the answer that was asked for. */
+static void refuse_conflicts(bool is_dotnet)
+{
+    bool writes_files = given.profile[0] != '\0' || given.trace_file[0] != '\0';
+    if (is_dotnet && (writes_files || given.malloc_mode != MODE_COLLECT || given.find_leak))
+        quit(STATUS_OWN_FAILURE, "--dotnet has no --mode, --find-leak, --profile or --trace");
+    if (writes_files && strcmp(given.profile, given.trace_file) == 0)
+        quit(STATUS_OWN_FAILURE, "--profile and --trace need a file each");
+    if (given.leak_exit_status != 0 && !environment_asks_for_leaks())
+        quit(STATUS_OWN_FAILURE, "--leak-exit-status needs --mode=leaks");
 }
 
 struct command command_line_read(char **arguments)
@@ -136,5 +170,6 @@ struct command command_line_read(char **arguments)
     }
     if (*arguments == NULL)
         quit(STATUS_OWN_FAILURE, "no program is named; see gcrun --help\n" USAGE);
+    refuse_conflicts(is_dotnet);
     return (struct command){arguments, is_dotnet};
 }

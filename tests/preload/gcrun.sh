@@ -52,6 +52,14 @@ explains_mistakes() {
     expect 125 'unknown option --bogus.* --mode,.* --stats' "$gcrun" --bogus true
     expect 125 'expected a size' "$gcrun" --collect-every=lots true
     expect 125 'usage' "$gcrun" --stats
+    expect 125 'needs a file.*--stats is an option' "$gcrun" --profile --stats true
+    cp "$(type -P true)" precious
+    expect 125 'needs a file.*precious is a program' "$gcrun" --trace precious true
+    expect 0 '^$' ./precious
+    expect 125 'a file each' "$gcrun" --trace same --profile same true
+    expect 125 'dotnet has no' "$gcrun" --dotnet --profile heap true
+    expect 125 'needs --mode=leaks' "$gcrun" --leak-exit-status 9 true
+    expect 0 ' 0 blocks lost' env GC_MODE=leaks "$gcrun" --leak-exit-status 9 true
     expect 0 'GC_MODE.*collect, ignore-free' env GC_MODE=bogus "$gcrun" true
 }
 
