@@ -3,6 +3,7 @@
 #include "os/linux/mappings.h"
 #include "os/linux/syscall.h"
 #include "os/memory.h"
+#include "os/process.h"
 
 #include <elf.h>
 #include <stdio.h>
@@ -38,10 +39,19 @@ static void find_mapping(uintptr_t address, struct image *image, bool wants_hold
     mappings_each(note_mapping, &(struct search){address, image, 0, wants_holder});
 }
 
+/* A program is often rebuilt while it runs, but the kernel still has the old file. */
+static void find_deleted_program(struct image *image)
+{
+    char program[IMAGE_PATH_BYTES] = "";
+    SYSCALL(SYS_readlinkat, AT_FDCWD, "/proc/self/exe", program, sizeof program - 1);
+    if (strstr(program, " (deleted)") != NULL && strcmp(program, image->path) == 0)
+        snprintf(image->alias, sizeof image->alias, "/proc/%u/exe", os_process_id());
+}
+
 static bool map_file(struct image *image)
 {
     int flags = O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY;
-    int file = (int)SYSCALL(SYS_openat, AT_FDCWD, image->path, flags);
+    int file = (int)SYSCALL(SYS_openat, AT_FDCWD, image_source(image), flags);
     if (file < 0)
         return false;
     long size = SYSCALL(SYS_lseek, file, 0, SEEK_END);
@@ -79,6 +89,7 @@ static bool read_layout(struct image *image)
 bool image_open(uintptr_t address, struct image *image)
 {
     find_mapping(address, image, false);
+    find_deleted_program(image);
     if (map_file(image)) {
         if (read_layout(image) && range_holds(image->extent, address))
             return true;

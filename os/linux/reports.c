@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -24,42 +25,46 @@ static struct {
 
 int os_write_file(const char *path, size_t offset, const char *text, size_t length)
 {
-    int flags = O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY | (offset == 0 ? O_TRUNC : 0);
-    int file = (int)SYSCALL(SYS_openat, AT_FDCWD, path, flags, 0666);
+    /* Or opening a named pipe would wait for a reader. */
+    int flags = O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY | O_NONBLOCK;
+    int file = (int)SYSCALL(SYS_openat, AT_FDCWD, path, flags | (offset == 0 ? O_TRUNC : 0), 0666);
     if (file < 0)
-        return -file;
-    SYSCALL(SYS_lseek, file, offset, SEEK_SET);
-    long written = 0;
-    for (size_t done = 0; done < length && (written >= 0 || written == -EINTR);) {
-        written = SYSCALL(SYS_write, file, text + done, length - done);
-        done += written > 0 ? (size_t)written : 0;
+        return file == -ENXIO ? ESPIPE : -file;
+    long result = SYSCALL(SYS_lseek, file, offset, SEEK_SET);
+    for (size_t done = 0; done < length && (result >= 0 || result == -EINTR);) {
+        result = SYSCALL(SYS_write, file, text + done, length - done);
+        done += result > 0 ? (size_t)result : 0;
     }
     close_descriptor(file);
-    return written < 0 ? (int)-written : 0;
+    return result < 0 ? (int)-result : 0;
 }
 
-/* Not by setenv: the caller of malloc may hold its lock, and a shell has one of its own. */
-static void put_in_environment(char *entry, size_t name_length)
+/* Not by setenv: the caller of malloc may hold its lock, and a shell has one of its own. The memory
+ * is not malloc's, or it would be reported as a leak once the program had changed a variable. */
+static void stake_claim(const char *claim, const char *value)
 {
-    size_t count = 0;
-    for (; environ[count] != NULL; count++) {
-        if (strncmp(environ[count], entry, name_length + 1) == 0) {
-            environ[count] = entry;
-            return;
-        }
-    }
-    char **longer = calloc(count + 2, sizeof *longer);
-    if (longer == NULL)
+    size_t count = 0, place = 0;
+    while (environ[count] != NULL)
+        count++;
+    const size_t list_bytes = (count + 2) * sizeof *environ;
+    const size_t entry_bytes = strlen(claim) + sizeof "=4294967295:" + strlen(value);
+    long memory = SYSCALL(SYS_mmap, NULL, list_bytes + entry_bytes, PROT_READ | PROT_WRITE,
+                          MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (memory < 0)
         return;
-    memcpy(longer, environ, count * sizeof *longer);
-    longer[count] = entry;
-    environ = longer;
+    char *entry = (char *)memory + list_bytes;
+    snprintf(entry, entry_bytes, "%s=%u:%s", claim, os_process_id(), value);
+    while (place < count && strncmp(environ[place], entry, strlen(claim) + 1) != 0)
+        place++;
+    char **list = place < count ? environ : memcpy((void *)memory, environ, count * sizeof *list);
+    list[place] = entry;
+    environ = list;
 }
 
 /* NAME_OWNER=PID:VALUE. A process keeps its claim when it runs another program. */
 bool os_claim_variable(const char *name)
 {
-    char claim[64], *rest, *entry;
+    char claim[64], *rest;
     snprintf(claim, sizeof claim, "%s_OWNER", name);
     const char *value = os_environment(name), *owner = os_environment(claim);
     if (value == NULL)
@@ -69,8 +74,7 @@ bool os_claim_variable(const char *name)
         if (rest[0] == ':' && strcmp(rest + 1, value) == 0)
             return id == os_process_id();
     }
-    if (asprintf(&entry, "%s=%u:%s", claim, os_process_id(), value) > 0)
-        put_in_environment(entry, strlen(claim));
+    stake_claim(claim, value);
     return true;
 }
 
@@ -102,8 +106,9 @@ void os_release_dead_stacks(void)
 }
 #endif
 
-/* The program may have closed the copy too, and opened something else there. */
-static bool has_kept_error(void)
+/* The program may have closed the copy too, and opened something else there. This is not inlined,
+ * since its buffer would show the search for leaks what earlier calls left on the stack. */
+__attribute__((noinline)) static bool has_kept_error(void)
 {
     struct stat now = {0};
     return kept_error.descriptor != 0 && SYSCALL(SYS_fstat, kept_error.descriptor, &now) == 0 &&

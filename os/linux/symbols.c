@@ -12,18 +12,35 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 
-enum { FUNCTION_BYTES = 256, NAME_BYTES = 2 * IMAGE_PATH_BYTES };
+enum { READABLE_BYTES = 100, FUNCTION_BYTES = 256, NAME_BYTES = 2 * IMAGE_PATH_BYTES };
 
 struct naming {
     struct image image;
+    const uintptr_t *addresses;
+    size_t count;
     os_name_visitor *visit;
     void *context;
     uintptr_t address;             /* the last that addr2line has answered for, or 0 */
     char function[FUNCTION_BYTES]; /* empty unless its line comes next */
 };
+
+/* A long name of C++ is mostly the arguments of templates, so those become "<...>". */
+static void abridge(const char *name, char abridged[FUNCTION_BYTES])
+{
+    const bool is_long = strlen(name) > READABLE_BYTES;
+    size_t used = 0, depth = 0;
+    for (size_t length; *name != '\0' && used < FUNCTION_BYTES; name += length) {
+        const size_t word = strlen("operator");
+        length = strncmp(name, "operator", word) == 0 ? word + strspn(name + word, "<=>-") : 1;
+        const bool opens = is_long && *name == '<';
+        if (depth == 0)
+            used += (size_t)snprintf(abridged + used, FUNCTION_BYTES - used, "%.*s%s", (int)length,
+                                     name, opens ? "...>" : "");
+        depth = depth + opens - (depth > 0 && *name == '>');
+    }
+}
 
 static void name_by_offset(struct naming *naming, uintptr_t address, const char *function)
 {
@@ -70,64 +87,65 @@ static bool read_answer(const char *line, void *context)
                text_take_number(&(const char *){line + 2}, 16, &offset)) {
         naming->address = naming->image.bias + offset + 1;
     } else {
-        snprintf(naming->function, sizeof naming->function, "%s", line[0] != '\0' ? line : "??");
+        abridge(line[0] != '\0' ? line : "??", naming->function);
     }
     return true;
 }
 
-static int scratch_file(void)
+static void ask_for_lines(int descriptor, void *context)
 {
-    int file = (int)SYSCALL(SYS_memfd_create, "gleaner", MFD_CLOEXEC);
-    int moved = (int)SYSCALL(SYS_fcntl, file, F_DUPFD_CLOEXEC, OS_STANDARD_ERROR + 1);
-    close_descriptor(file);
-    return moved;
-}
-
-static void ask_addr2line(struct naming *naming, const uintptr_t *addresses, size_t count)
-{
-    const int questions = scratch_file(), answers = scratch_file();
-    char text[64];
-    if (questions >= 0 && answers >= 0) {
-        for (size_t i = 0; i < count; i++) {
-            snprintf(text, sizeof text, "%zx\n", addresses[i] - 1 - naming->image.bias);
-            if (range_holds(naming->image.extent, addresses[i]))
-                os_write_text(questions, text, strlen(text));
-        }
-        SYSCALL(SYS_lseek, questions, 0, SEEK_SET);
-        tool_run((const char *[]){"addr2line", "-afiC", "-e", naming->image.path, NULL}, questions,
-                 answers);
-        snprintf(text, sizeof text, PROC_THREAD "fd/%d", answers);
-        text_file_each_line(text, read_answer, naming);
+    const struct naming *naming = context;
+    for (size_t i = 0; i < naming->count; i++) {
+        char text[32];
+        snprintf(text, sizeof text, "%zx\n", naming->addresses[i] - 1 - naming->image.bias);
+        if (range_holds(naming->image.extent, naming->addresses[i]))
+            os_write_text(descriptor, text, strlen(text));
     }
-    close_descriptor(questions);
-    close_descriptor(answers);
 }
 
 void os_name_code(uintptr_t wanted, const uintptr_t *addresses, size_t count,
                   os_name_visitor *visit, void *context)
 {
-    struct naming naming = {.visit = visit, .context = context};
+    struct naming naming = {
+        .addresses = addresses, .count = count, .visit = visit, .context = context};
     if (!image_open(wanted, &naming.image)) {
         name_by_offset(&naming, wanted, NULL);
         return;
     }
-    ask_addr2line(&naming, addresses, count);
+    tool_run((const char *[]){"addr2line", "-afiC", "-e", image_source(&naming.image), NULL},
+             ask_for_lines, read_answer, &naming);
     for (size_t i = 0; i < count && naming.address == 0; i++)
         if (range_holds(naming.image.extent, addresses[i]))
             name_by_offset(&naming, addresses[i], symbol_of_call(&naming, addresses[i]));
     image_close(&naming.image);
 }
 
+static bool read_demangled(const char *line, void *variable)
+{
+    abridge(line, variable);
+    return false;
+}
+
+static void name_variable(const char *symbol, char variable[FUNCTION_BYTES])
+{
+    snprintf(variable, FUNCTION_BYTES, "%s", symbol);
+    if (strncmp(symbol, "_Z", 2) == 0)
+        tool_run((const char *[]){"c++filt", symbol, NULL}, NULL, read_demangled, variable);
+}
+
 void os_name_data(uintptr_t address, char *name, size_t capacity)
 {
     struct image image;
     uintptr_t start;
+    char variable[FUNCTION_BYTES];
     bool is_open = image_open(address, &image);
     const char *symbol = is_open ? image_symbol(&image, address, &start) : NULL;
+    if (symbol != NULL)
+        name_variable(symbol, variable);
     if (symbol != NULL && address == start)
-        snprintf(name, capacity, "%s in %s", symbol, image.path);
+        snprintf(name, capacity, "%s in %s", variable, image.path);
     else if (symbol != NULL)
-        snprintf(name, capacity, "%s+%zu in %s", symbol, address - start, image.path);
+        snprintf(name, capacity, "%s+%zu in %s", variable, address - start, image.path);
     else if (image.path[0] != '\0')
         snprintf(name, capacity, "%s+%#zx", image.path, address - image.bias);
     else
@@ -136,9 +154,30 @@ void os_name_data(uintptr_t address, char *name, size_t capacity)
         image_close(&image);
 }
 
+struct listing {
+    line_visitor *visit;
+    void *context;
+};
+
+/* Go's pprof misplaces the code of a program that is linked at this address, and so gives wrong
+ * names. With the offset one less it does not, and google-pprof still lands inside each call. */
+static bool list_mapping(const char *line, void *context)
+{
+    enum { FIXED_PROGRAM_START = 0x400000 };
+    const struct listing *listing = context;
+    struct mapping code;
+    if (!mapping_parse(line, &code) || !code.executable || code.file_offset == 0 ||
+        code.range.start - code.file_offset != FIXED_PROGRAM_START)
+        return listing->visit(line, listing->context);
+    char moved[NAME_BYTES];
+    snprintf(moved, sizeof moved, "%08zx-%08zx r-xp %08zx 00:00 %zu %s", code.range.start,
+             code.range.end, (size_t)code.file_offset - 1, (size_t)code.inode, code.name);
+    return listing->visit(moved, listing->context);
+}
+
 void os_each_mapping_line(bool (*visit)(const char *line, void *context), void *context)
 {
-    text_file_each_line(PROC_THREAD "maps", visit, context);
+    text_file_each_line(PROC_THREAD "maps", list_mapping, &(struct listing){visit, context});
 }
 
 void os_name_thread(char name[OS_NAME_BYTES])

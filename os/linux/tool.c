@@ -2,6 +2,7 @@
  * process's memory, never calls exec, and ends without a signal. */
 #include "os/linux/tool.h"
 
+#include "os/linux/mappings.h"
 #include "os/linux/syscall.h"
 #include "os/process.h"
 #include "os/sync.h"
@@ -55,7 +56,7 @@ static int go_between(void *context)
     return 0;
 }
 
-void tool_run(const char *const *arguments, int input, int output)
+static void run_between(const char *const *arguments, int input, int output)
 {
     long stacks = SYSCALL(SYS_mmap, NULL, 2 * STACK_BYTES, PROT_READ | PROT_WRITE,
                           MAP_PRIVATE | MAP_ANONYMOUS, -1);
@@ -68,4 +69,30 @@ void tool_run(const char *const *arguments, int input, int output)
     run_child(go_between, job.stacks + 2 * STACK_BYTES, 0, &job);
     os_signals_restore(blocked);
     SYSCALL(SYS_munmap, stacks, 2 * STACK_BYTES);
+}
+
+/* It is none of the three that the tool is given. */
+static int scratch_file(void)
+{
+    int file = (int)SYSCALL(SYS_memfd_create, "gleaner", MFD_CLOEXEC);
+    int moved = (int)SYSCALL(SYS_fcntl, file, F_DUPFD_CLOEXEC, OS_STANDARD_ERROR + 1);
+    close_descriptor(file);
+    return moved;
+}
+
+void tool_run(const char *const *arguments, void (*ask)(int descriptor, void *context),
+              line_visitor *read_answer, void *context)
+{
+    const int input = scratch_file(), output = scratch_file();
+    if (input >= 0 && output >= 0) {
+        if (ask != NULL)
+            ask(input, context);
+        SYSCALL(SYS_lseek, input, 0, SEEK_SET);
+        run_between(arguments, input, output);
+        char path[64];
+        snprintf(path, sizeof path, PROC_THREAD "fd/%d", output);
+        text_file_each_line(path, read_answer, context);
+    }
+    close_descriptor(input);
+    close_descriptor(output);
 }

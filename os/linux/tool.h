@@ -3,8 +3,11 @@
 #ifndef OS_LINUX_TOOL_H
 #define OS_LINUX_TOOL_H
 
-/* Finds arguments[0] on the PATH, runs it from one descriptor to another, and waits for it. Both
- * are above 2. If it cannot be run, nothing is written. */
-void tool_run(const char *const *arguments, int input, int output);
+#include "os/linux/text_file.h"
+
+/* Finds arguments[0] on the PATH, and runs it. `ask`, unless it is NULL, first writes the tool's
+ * input to a descriptor. `read_answer` then visits its output; none, if it cannot be run. */
+void tool_run(const char *const *arguments, void (*ask)(int descriptor, void *context),
+              line_visitor *read_answer, void *context);
 
 #endif

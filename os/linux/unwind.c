@@ -9,7 +9,6 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <link.h>
-#include <string.h>
 #include <sys/auxv.h>
 
 #ifdef __GLIBC__
@@ -33,6 +32,7 @@ enum {
     SET_BITS = 15, /* of an address; the other 32 are the tag */
     MOST_LASTING = 32,
     MOST_OWN_FRAMES = 12,
+    ENTRY_CODE_BYTES = 64,
 };
 
 _Static_assert(sizeof(AO_t) * WAYS << SET_BITS == OS_UNWIND_CACHE_BYTES, "the cache is all sets");
@@ -50,11 +50,13 @@ struct bases {
     uintptr_t text, data, function;
 };
 
+typedef const uint8_t *entry_finder(uintptr_t code, struct bases *bases);
+
 static struct {
     AO_t *cache;
-    const uint8_t *(*find_entry)(uintptr_t code, struct bases *bases);
-    struct range own;
-    struct range loader, libgcc;
+    entry_finder *find_entry;
+    struct range own, entry_code;
+    struct range loader, libc, libgcc;  /* empty where they are part of the program */
     struct range lasting[MOST_LASTING]; /* some modules that are never unloaded */
     size_t lasting_count;
     bool sees_loader;
@@ -79,10 +81,10 @@ static struct range extent_of(const struct dl_phdr_info *module)
     return extent;
 }
 
-/* Whatever dlopen has added comes after the loader in the list. */
-static int note_module(struct dl_phdr_info *module, size_t size, void *context)
+/* Whatever dlopen has added comes after the loader in the list. The caller is in libc. */
+static int note_module(struct dl_phdr_info *module, size_t size, void *unused)
 {
-    (void)size, (void)context;
+    (void)size, (void)unused;
     const struct range extent = extent_of(module);
     const uintptr_t loader = getauxval(AT_BASE);
     bool is_program = unwinder.lasting_count == 0,
@@ -90,8 +92,12 @@ static int note_module(struct dl_phdr_info *module, size_t size, void *context)
     if ((is_program || is_own || (loader != 0 && range_is_empty(unwinder.loader))) &&
         unwinder.lasting_count < MOST_LASTING)
         unwinder.lasting[unwinder.lasting_count++] = extent;
-    if (is_own && !is_program && range_is_empty(unwinder.own))
+    if (is_program)
+        return 0;
+    if (is_own && range_is_empty(unwinder.own))
         unwinder.own = extent;
+    if (range_holds(extent, (uintptr_t)__builtin_return_address(0)))
+        unwinder.libc = extent;
     if (range_holds(extent, loader))
         unwinder.loader = extent;
     if (range_holds(extent, (uintptr_t)unwinder.find_entry))
@@ -99,16 +105,28 @@ static int note_module(struct dl_phdr_info *module, size_t size, void *context)
     return 0;
 }
 
+/* A static program has libgcc in it. For any other, backtrace has just opened it. dlopen is not
+ * named, or every static link would get glibc's warning about it. */
+static entry_finder *entry_finder_of_libgcc(void)
+{
+    extern entry_finder _Unwind_Find_FDE __attribute__((weak));
+    if (_Unwind_Find_FDE != NULL)
+        return _Unwind_Find_FDE;
+    void *(*open_library)(const char *, int) =
+        (void *(*)(const char *, int))dlsym(RTLD_DEFAULT, "dlopen");
+    void *libgcc = open_library ? open_library("libgcc_s.so.1", RTLD_NOW | RTLD_NOLOAD) : NULL;
+    return libgcc != NULL ? (entry_finder *)dlsym(libgcc, "_Unwind_Find_FDE") : NULL;
+}
+
 bool os_unwind_start(void *cache)
 {
     void *frame;
     if (backtrace(&frame, 1) == 0)
         return false;
-    void *libgcc = HAS_FRAME_RULES ? dlopen("libgcc_s.so.1", RTLD_NOW | RTLD_NOLOAD) : NULL;
-    if (libgcc != NULL)
-        *(void **)&unwinder.find_entry = dlsym(libgcc, "_Unwind_Find_FDE");
+    unwinder.find_entry = HAS_FRAME_RULES ? entry_finder_of_libgcc() : NULL;
     unwinder.cache = cache;
     unwinder.own = (struct range){(uintptr_t)__start_gleaner_text, (uintptr_t)__stop_gleaner_text};
+    unwinder.entry_code = range_at(getauxval(AT_ENTRY), ENTRY_CODE_BYTES);
     dl_iterate_phdr(note_module, NULL);
     return true;
 }
@@ -225,6 +243,12 @@ static __attribute__((noinline)) size_t walk_fully(const void *from, uintptr_t *
     return count;
 }
 
+static bool is_start_up(uintptr_t address)
+{
+    return range_holds(unwinder.libc, address) || range_holds(unwinder.own, address) ||
+           range_holds(unwinder.entry_code, address);
+}
+
 size_t os_unwind(struct os_caller caller, uintptr_t *frames, size_t most)
 {
     size_t count =
@@ -234,5 +258,7 @@ size_t os_unwind(struct os_caller caller, uintptr_t *frames, size_t most)
     if (count > 0 && range_holds(unwinder.loader, frames[0]) &&
         AO_int_load(&unwinder.has_rules_that_may_go))
         forget_what_may_go();
+    while (count > 1 && is_start_up(frames[count - 1]))
+        count--;
     return count;
 }

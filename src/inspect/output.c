@@ -29,7 +29,8 @@ struct output *output_create(const char *variable, const char *path)
     heap_unlock();
     if (output == NULL) {
         log_problem("ignoring %s: cannot write to %s: %s", variable, path,
-                    strerror(error != 0 ? error : ENOMEM));
+                    error == ESPIPE ? "it is a pipe or a terminal, not a file"
+                                    : strerror(error != 0 ? error : ENOMEM));
         return NULL;
     }
     output->ending = "";

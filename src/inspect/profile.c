@@ -59,7 +59,7 @@ static OS_THREAD_LOCAL size_t own_distance;
 static size_t random_below(size_t limit)
 {
     const uint64_t step = UINT64_C(0x9e3779b97f4a7c15);
-    uint64_t value = AO_fetch_and_add(&profile.random, step);
+    uint64_t value = AO_fetch_and_add(&profile.random, step) + step; /* 0 would stay 0 */
     value = (value ^ value >> 32) * step;
     value = (value ^ value >> 29) * step;
     return (value ^ value >> 32) % limit;
@@ -70,8 +70,7 @@ static size_t random_gap(void)
     return divide_up(profile.interval, 2) + random_below(profile.interval | 1);
 }
 
-/* How far a line that starts now is from its first point. Long gaps are likelier to be landed in.
- */
+/* How far a new line is from its first point. Long gaps are likelier to be landed in. */
 static size_t first_distance(void)
 {
     size_t distance;
@@ -302,6 +301,8 @@ static bool print_mapping(const char *line, void *context)
 static void print_profile(void)
 {
     struct account all = settle_accounts();
+    /* Go's pprof offers no totals unless this line has some that differ from what is live. */
+    all.total.bytes += rounded(all.total.bytes) == rounded(all.live.bytes);
     output_print(profile.output, "heap profile: ");
     print_account(&all);
     output_print(profile.output, " heapprofile\n");

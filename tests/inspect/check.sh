@@ -49,6 +49,12 @@ refuse() {
     ! grep -Pq -- "$1" out || fail "did not expect: $1"
 }
 
+compile() {
+    local compiler
+    read -ra compiler <<<"${CC:-cc}"
+    "${compiler[@]}" -g -I"$SOURCE" -I"$SOURCE/include" -pthread "$@" || exit
+}
+
 leaks_are_grouped() {
     need addr2line
     local line
@@ -129,15 +135,51 @@ leaks_without_names() {
     addr2line -fe "$original" "${offset:-0}" | grep -q lose_blocks || fail 'the offset is wrong'
 }
 
+leaks_of_a_deleted_program() {
+    need addr2line
+    cp "$program" copy
+    program=./copy run "$leaks" deleting copy
+    expect '42 bytes' 'lose_blocks at .*leaky.c' 'deleting at'
+}
+
+leaks_in_threads_end_at_their_start() {
+    run "$leaks" threads
+    expect '307692 bytes' lose_blocks lose_in_thread 'direct leak of 308 bytes'
+}
+
+leaks_are_not_the_collectors() {
+    run "$leaks" GC_PROFILE=heap GC_TRACE_FILE=trace changing_environment
+    refuse 'leak of'
+}
+
+# What the last call has left on the stack lies where the frames of exit will be.
+leaks_of_the_last_call() {
+    local words
+    for words in 1 2 3 4 6 8 12 16 24 32; do
+        compile -O1 -x c -o last - <<END
+#include <stdlib.h>
+int main(void) { void *volatile frame[$words]; frame[0] = malloc(5); frame[0] = 0; }
+END
+        program=./last run "$leaks" unused
+        expect '5 bytes in 1 block lost'
+    done
+}
+
+names_of_cpp() {
+    need addr2line
+    program=$here/shelves run "$leaks" unused
+    expect 'kept alive by shop::stock'
+    expect 'std::map<\.\.\.>::operator\[\]' 'operator<<(\(std::map<\.\.\.>&, .*\))? at .*shelves.cc:\d'
+}
+
 # The collector is part of the program then, and must still leave its own frames out.
 leaks_with_the_archive() {
     [[ -f $BUILD/.libs/libgc.a ]] || { echo 'the static library is disabled' && exit 77; }
-    local compiler
-    read -ra compiler <<<"${CC:-cc}"
-    "${compiler[@]}" -g -DLINKED -I"$SOURCE" -I"$SOURCE/include" -pthread -o archived \
-        "$SOURCE"/tests/inspect/{subject,leaky,heaps}.c "$BUILD/.libs/libgc.a" || exit
+    # The case that opens a library is left out, since the linker would warn of that.
+    compile -DLINKED -DNO_LIBRARIES -Wl,--fatal-warnings -o archived "$@" \
+        "$SOURCE"/tests/inspect/{subject,leaky,heaps}.c "$BUILD/.libs/libgc.a"
     program=./archived run "$leaks" mixed
-    expect '7000 bytes in 7 blocks' 'lose_blocks '
+    expect '7000 bytes in 7 blocks' 'lose_blocks ' 'mixed ' 'main '
 }
 
 # pprof_says TOOL live|total FILE: leaves lines of "FUNCTION BYTES" in `out`.
@@ -183,9 +225,30 @@ profile_of_everything() {
         fail 'the freed objects are miscounted'
 }
 
+# Nothing is freed, and the program lies at a fixed address.
+profile_of_a_small_program() {
+    need "$1"
+    compile -no-pie -x c -o small - <<END
+#include <stdlib.h>
+void *volatile kept;
+int main(void) { kept = malloc(500); }
+END
+    program=./small
+    run GC_PROFILE=heap unused
+    grep -q '^heap profile: 0: 0 ' heap || fail 'the first block should not be a sample'
+    run GC_PROFILE=heap GC_PROFILE_INTERVAL=1 unused
+    pprof_says "$1" total heap
+    weighs main 500 0
+}
+
 unwritable() {
     status=137 run "$1=$scratch/no/file" killed
     expect "ignoring $1: cannot write to $scratch/no/file: No such file"
+    mkfifo pipe
+    for path in pipe /dev/stdout; do
+        run "$1=$path" clean
+        expect "ignoring $1: .*not a file"
+    done
     run "$1=/dev/full" dropping
     [[ $(grep -c 'cannot write to /dev/full' out) == 1 ]] || fail 'expected one complaint'
 }

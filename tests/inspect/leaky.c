@@ -185,6 +185,20 @@ static void closing_streams(const char *unused)
     printf("still buffered\n");
 }
 
+static void changing_environment(const char *unused)
+{
+    (void)unused;
+    setenv("NEW_VARIABLE", "1", 1);
+    unsetenv("GC_PROFILE_OWNER");
+}
+
+static void deleting(const char *program)
+{
+    unlink(program);
+    lose_blocks(1, 42);
+    used(NULL);
+}
+
 const struct subject leak_subjects[] = {
     {"clean", clean},
     {"mixed", mixed},
@@ -194,5 +208,7 @@ const struct subject leak_subjects[] = {
     {"reloaded", reloaded},
     {"on_request", on_request},
     {"closing_streams", closing_streams},
+    {"changing_environment", changing_environment},
+    {"deleting", deleting},
     {0},
 };

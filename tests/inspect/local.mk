@@ -18,6 +18,12 @@ tests_inspect_linked_CFLAGS = $(inspect_cflags) -DLINKED
 tests_inspect_linked_LDFLAGS = $(test_ldflags)
 tests_inspect_linked_LDADD = libgc.la
 
+if HAVE_CXX
+check_PROGRAMS += tests/inspect/shelves
+tests_inspect_shelves_SOURCES = tests/inspect/shelves.cc
+tests_inspect_shelves_CXXFLAGS = -Wall -Wextra -g -pthread
+endif
+
 check_LTLIBRARIES += tests/inspect/narrow.la tests/inspect/wide.la
 tests_inspect_narrow_la_SOURCES = tests/inspect/plugin.c
 tests_inspect_narrow_la_LDFLAGS = -module -shared -avoid-version -rpath /nowhere

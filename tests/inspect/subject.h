@@ -21,6 +21,10 @@
 #  define aligned_alloc GC_memalign
 #  define strdup GC_strdup
 #  define free GC_free
+#  ifdef NO_LIBRARIES
+#    undef dlopen
+#    define dlopen(path, flags) NULL
+#  endif
 #else
 #  define GC_report_leaks ((long (*)(void))dlsym(RTLD_DEFAULT, "GC_report_leaks"))
 #  define GC_write_profile ((int (*)(const char *))dlsym(RTLD_DEFAULT, "GC_write_profile"))
