@@ -2,6 +2,7 @@
 #include "tests/support/cases.h"
 
 #include <gc/javaxfc.h>
+#include <setjmp.h>
 
 typedef void registrar(void *object, GC_finalization_proc finalizer, void *data,
                        GC_finalization_proc *old_finalizer, void **old_data);
@@ -305,6 +306,33 @@ TEST(that_allocate_do_not_nest)
 {
     drop_items(allocate_below_a_large_frame);
     collect();
+    CHECK_THAT(firsts.total, >=, MOST);
+}
+
+static jmp_buf way_out;
+
+static void GC_CALLBACK leave_once(void *object, void *data)
+{
+    record(object, data);
+    if (firsts.total == 1)
+        longjmp(way_out, 1);
+}
+
+static NOINLINE void collect_from_deeper_down(void)
+{
+    char frame[32 * KIB] = {0};
+    opaque_pointer(frame);
+    collect();
+    opaque_pointer(frame);
+}
+
+TEST(go_on_after_one_leaves_by_longjmp)
+{
+    drop_items(leave_once);
+    if (setjmp(way_out) == 0)
+        collect();
+    CHECK_THAT(firsts.total, ==, 1);
+    collect_from_deeper_down();
     CHECK_THAT(firsts.total, >=, MOST);
 }
 
