@@ -7,6 +7,7 @@
 #include "os/memory.h"
 #include "os/process.h"
 #include "os/suspend.h"
+#include "os/sync.h"
 
 #include <elf.h>
 #include <inttypes.h>
@@ -17,6 +18,7 @@
 #include <sys/auxv.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <time.h>
 
 #define TASKS "/proc/self/task"
 
@@ -162,6 +164,15 @@ static bool runs_only_in_kernel(const char *fields)
            (flags & (exiting | io_worker | user_worker)) != 0;
 }
 
+/* False if it is in none, or the kernel will not say. */
+static bool current_call(uint32_t id, uint64_t *number)
+{
+    char line[32];
+    const char *fields = line;
+    return read_task_file(id, "syscall", "", line, sizeof line) &&
+           text_take_number(&fields, 10, number);
+}
+
 enum os_thread_condition os_thread_condition(uint32_t id)
 {
     if (SYSCALL(SYS_sched_getscheduler, id) == -ESRCH)
@@ -182,7 +193,20 @@ enum os_thread_condition os_thread_condition(uint32_t id)
     /* libc blocks every signal for a moment as it starts a thread or a process. */
     if (blocked & bit_of(os_suspend_signal()))
         return state == 'S' ? OS_THREAD_DEAF : OS_THREAD_WAITING;
-    return state == 'R' ? OS_THREAD_RUNNABLE : OS_THREAD_WAITING;
+    if (state == 'R')
+        return OS_THREAD_RUNNABLE;
+    uint64_t call;
+    return current_call(id, &call) && call == SYS_futex ? OS_THREAD_LOCKED : OS_THREAD_WAITING;
+}
+
+uint64_t os_thread_running_time(uint32_t id)
+{
+    /* What pthread_getcpuclockid would make of the id. */
+    const clockid_t clock = (clockid_t)(~id << 3 | 6);
+    struct timespec time = {0};
+    if (SYSCALL(SYS_clock_gettime, clock, &time) < 0)
+        return os_now();
+    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
 }
 
 /* The calls that threads usually wait in, and that every processor has. */
@@ -212,12 +236,10 @@ static const char *name_of_call(uint64_t number)
 
 void os_thread_describe(uint32_t id, char *text, size_t capacity)
 {
-    char name[32] = "", line[32] = "";
+    char name[32] = "";
     read_task_file(id, "comm", "", name, sizeof name);
-    read_task_file(id, "syscall", "", line, sizeof line);
-    const char *fields = line;
     uint64_t call;
-    if (!text_take_number(&fields, 10, &call))
+    if (!current_call(id, &call))
         snprintf(text, capacity, "\"%s\", running", name);
     else if (name_of_call(call) != NULL)
         snprintf(text, capacity, "\"%s\", in system call %s", name, name_of_call(call));

@@ -2,6 +2,7 @@
 
 #include "os/process.h"
 #include "os/sync.h"
+#include "src/base/host.h"
 #include "src/base/log.h"
 #include "src/base/settings.h"
 #include "src/thread/safepoint.h"
@@ -10,6 +11,7 @@
 #define GRACE (100 * MICROSECOND)
 #define FIRST_NAP (200 * MICROSECOND)
 #define LONGEST_NAP (20 * MILLISECOND)
+#define TIME_TO_REACH_A_POLL (100 * MILLISECOND) /* of the thread's own running */
 
 /* How long to wait, since the last answer from anyone. */
 #define PATIENCE_WHEN_DEAF (5 * MILLISECOND)
@@ -42,7 +44,10 @@ void summons_dismiss(struct thread *thread)
     if (duty == DUTY_RELEASE)
         os_resume(&thread->os);
     wake_is_due |= duty == DUTY_WAKE || duty == DUTY_RELEASE;
-    thread->silent &= duty == DUTY_EXCUSE;
+    if (duty != DUTY_EXCUSE) {
+        thread->silent = false;
+        thread->locked_out_since = 0;
+    }
     thread->stopped = false;
 }
 
@@ -139,40 +144,72 @@ static void name_once(struct thread *thread)
                 place);
 }
 
+/* The program's own waits are regions, so this one is for a lock of libc's. Its holder may be in
+ * malloc, where it waits for the heap lock or is the very thread that collects. The wait then ends
+ * only after the stop has, and is no fault of the program's. */
+static bool is_locked_out(enum os_thread_condition condition)
+{
+    return settings.suspension == SUSPEND_COOPERATIVE && host.replaces_malloc &&
+           condition == OS_THREAD_LOCKED;
+}
+
 static uint64_t patience_with(const struct thread *thread, enum os_thread_condition condition)
 {
-    if (settings.suspension == SUSPEND_COOPERATIVE)
-        return thread->silent ? PATIENCE_WHEN_HOPELESS : PATIENCE;
-    if (condition == OS_THREAD_DEAF || thread->unreachable)
+    const bool by_signal = settings.suspension != SUSPEND_COOPERATIVE;
+    if (by_signal ? condition == OS_THREAD_DEAF || thread->unreachable : is_locked_out(condition))
         return PATIENCE_WHEN_DEAF;
     if (thread->silent)
         return PATIENCE_WHEN_HOPELESS;
-    return condition == OS_THREAD_RUNNABLE ? PATIENCE_WHEN_STARVED : PATIENCE;
+    return by_signal && condition == OS_THREAD_RUNNABLE ? PATIENCE_WHEN_STARVED : PATIENCE;
 }
 
-/* libc blocks every signal as a thread starts and ends, and may then wait for one of its own locks.
- * So a thread that is deaf for the first time gets another chance. */
-static enum summons_outcome give_up(const struct summons *summons, uint64_t waited)
+static void give_up_on(struct thread *thread, enum os_thread_condition condition)
 {
-    if (waited < PATIENCE && !summons->awaited->silent && !summons->is_last)
-        return SUMMONS_OBSTRUCTED;
-    for (struct thread *thread = summons->awaited; thread != NULL; thread = thread->next_awaited) {
-        if (!has_answered(thread) &&
-            waited > patience_with(thread, os_thread_condition(thread->os.id))) {
-            thread->silent = true;
-            name_once(thread);
-        }
+    if (is_locked_out(condition)) {
+        if (thread->locked_out_since == 0)
+            thread->locked_out_since = os_now();
+        if (os_now() - thread->locked_out_since < PATIENCE)
+            return;
     }
-    return SUMMONS_IGNORED;
+    thread->silent = true;
+    name_once(thread);
 }
 
-/* Without signals, nothing stops a thread that sleeps on one of libc's own locks. The holder may
- * have stopped in malloc. */
-static bool may_await_stopped_thread(const struct summons *summons,
+static void give_up(const struct summons *summons, uint64_t waited)
+{
+    for (struct thread *thread = summons->awaited; thread != NULL; thread = thread->next_awaited) {
+        if (has_answered(thread))
+            continue;
+        enum os_thread_condition condition = os_thread_condition(thread->os.id);
+        if (waited > patience_with(thread, condition))
+            give_up_on(thread, condition);
+    }
+}
+
+/* Whether a late thread may be asleep on a lock whose holder has stopped. Without signals any
+ * sleeper may be. And libc blocks every signal as a thread starts and ends, and then takes locks.
+ */
+static bool may_await_stopped_thread(const struct thread *thread,
                                      enum os_thread_condition condition)
 {
-    return settings.suspension == SUSPEND_COOPERATIVE && condition != OS_THREAD_RUNNABLE &&
-           !summons->awaited->silent && !summons->is_last;
+    if (settings.suspension == SUSPEND_COOPERATIVE)
+        return condition != OS_THREAD_RUNNABLE;
+    return condition == OS_THREAD_DEAF || thread->unreachable;
+}
+
+/* How long the thread that everyone waits for had run, when it was first found to be late. */
+struct stopwatch {
+    const struct thread *thread;
+    uint64_t start;
+};
+
+/* On a busy machine a thread may wait seconds for a processor. That says nothing of its polls. */
+static bool is_starved(struct stopwatch *stopwatch, const struct thread *thread)
+{
+    uint64_t running_time = os_thread_running_time(thread->os.id);
+    if (stopwatch->thread != thread)
+        *stopwatch = (struct stopwatch){thread, running_time};
+    return running_time - stopwatch->start < TIME_TO_REACH_A_POLL;
 }
 
 /* A thread that is ending may wait for a lock of the system's, whose holder is ending too and waits
@@ -185,6 +222,7 @@ static bool must_be_helped(const struct thread *thread)
 static enum summons_outcome keep_watch(struct summons *summons)
 {
     uint64_t nap = FIRST_NAP, last_progress = os_now();
+    struct stopwatch stopwatch = {0};
     for (;; nap = min_size(2 * nap, LONGEST_NAP)) {
         if (settings.suspension == SUSPEND_COOPERATIVE)
             divert_awaited(summons);
@@ -209,10 +247,16 @@ static enum summons_outcome keep_watch(struct summons *summons)
             summons->awaited = late->next_awaited;
             bury(late);
             nap = FIRST_NAP / 2;
-        } else if (waited > patience_with(late, condition)) {
-            return give_up(summons, waited);
-        } else if (may_await_stopped_thread(summons, condition) && waited > PATIENCE_WHEN_DEAF) {
+            continue;
+        }
+        if (!late->silent && !summons->is_last && waited > PATIENCE_WHEN_DEAF &&
+            may_await_stopped_thread(late, condition))
             return SUMMONS_OBSTRUCTED;
+        bool is_excused = condition == OS_THREAD_RUNNABLE && !late->silent &&
+                          is_starved(&stopwatch, late) && waited < PATIENCE_WHEN_STARVED;
+        if (!is_excused && waited > patience_with(late, condition)) {
+            give_up(summons, waited);
+            return SUMMONS_IGNORED;
         }
     }
 }

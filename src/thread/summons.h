@@ -14,7 +14,7 @@ struct summons {
 enum summons_outcome {
     SUMMONS_ANSWERED,
     SUMMONS_OBSTRUCTED, /* a thread may be waiting for one that has stopped; never if `is_last` */
-    SUMMONS_IGNORED,    /* the watchdog has named it */
+    SUMMONS_IGNORED,    /* the collector has given up on a thread */
 };
 
 void summons_serve(struct summons *summons, struct thread *thread);

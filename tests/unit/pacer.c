@@ -197,6 +197,36 @@ START_TEST(fruitless_cycles_back_off_within_reason)
     ck_assert_uint_eq(tally.cycles[SCHEDULE_MINOR], 0);
 }
 
+static struct plan skip_a_cycle(struct plan plan)
+{
+    in_use = plan.trigger;
+    after_minor = false;
+    struct cycle_report report = {plan.schedule, .live_scanned = in_use, .skipped = true};
+    pacer_observe(&pacer, &limits, &report);
+    plan = pacer_plan(&pacer, &limits);
+    check_plan(plan);
+    return plan;
+}
+
+START_TEST(a_few_skipped_cycles_cost_little_memory)
+{
+    size_t usual = settle(lasting_garbage).most_goal;
+    struct plan plan = pacer_plan(&pacer, &limits);
+    for (int skipped = 0; skipped < 3; skipped++)
+        plan = skip_a_cycle(plan);
+    ck_assert_uint_le(plan.goal, usual + usual / 3);
+    ck_assert_uint_le(run(lasting_garbage, 1000).most_goal, usual + usual / 3);
+}
+
+START_TEST(endless_skipped_cycles_become_rare)
+{
+    settle(_i ? young_garbage : lasting_garbage);
+    struct plan plan = pacer_plan(&pacer, &limits);
+    for (int skipped = 0; skipped < 15; skipped++)
+        plan = skip_a_cycle(plan);
+    ck_assert_uint_ge(plan.trigger, 200 * lasting_garbage.live);
+}
+
 START_TEST(minor_cycles_are_adopted_when_objects_die_young)
 {
     ck_assert_double_lt(cost_against_full_cycles(young_garbage), 0.3);
@@ -272,6 +302,8 @@ void add_pacer_tests(TCase *tests)
     tcase_add_test(tests, past_the_limit_it_does_not_thrash);
     tcase_add_test(tests, the_goal_comes_down_after_a_spike);
     tcase_add_test(tests, fruitless_cycles_back_off_within_reason);
+    tcase_add_test(tests, a_few_skipped_cycles_cost_little_memory);
+    tcase_add_loop_test(tests, endless_skipped_cycles_become_rare, 0, 2);
     tcase_add_test(tests, minor_cycles_are_adopted_when_objects_die_young);
     tcase_add_loop_test(tests, trying_minor_cycles_costs_little_when_they_do_not_pay, 0, 2);
     tcase_add_test(tests, minor_cycles_follow_the_phases);

@@ -1,27 +1,37 @@
-/* In cooperative mode, a thread that does not poll is named once, and nothing is reclaimed. */
+/* In cooperative mode, a thread that does not poll is named once, and nothing is reclaimed. A
+ * thread that is late through no fault of the program's is not named. */
 #include "tests/suspend/worker.h"
 
 #include <dlfcn.h>
 #include <elf.h>
+#include <sched.h>
+#include <signal.h>
 #include <sys/mman.h>
+#include <time.h>
 #include <unistd.h>
 
 static char message[4096];
 
-/* Has a few collections fail, and keeps the one line that they print. */
+/* Keeps what the collections print. */
+static void collect_into_message(int collections)
+{
+    int file = memfd_create("messages", 0), original = dup(STDERR_FILENO);
+    CHECK(file >= 0 && dup2(file, STDERR_FILENO) >= 0);
+    while (collections-- > 0)
+        GC_gcollect();
+    CHECK(dup2(original, STDERR_FILENO) >= 0 && pread(file, message, sizeof message - 1, 0) >= 0);
+    fputs(message, stdout);
+}
+
+/* Has some collections fail, and keeps the one line that they print. */
 static void capture_complaint(void)
 {
     slot locals[BATCH];
     struct watch *garbage = watch_slots(locals);
     clear_slots(locals);
     GC_word before = GC_get_gc_no();
-    int file = memfd_create("messages", 0), original = dup(STDERR_FILENO);
-    CHECK(file >= 0 && dup2(file, STDERR_FILENO) >= 0);
-    for (int round = 0; round < 4; round++)
-        GC_gcollect();
-    CHECK(dup2(original, STDERR_FILENO) >= 0 && pread(file, message, sizeof message - 1, 0) > 0);
-    fputs(message, stdout);
-    CHECK(strchr(message, '\n') == message + strlen(message) - 1);
+    collect_into_message(12);
+    CHECK(message[0] != '\0' && strchr(message, '\n') == message + strlen(message) - 1);
     CHECK_THAT(GC_get_gc_no(), ==, before);
     CHECK_INTACT(garbage);
     reach_stage(4);
@@ -100,4 +110,91 @@ TEST_WITH(says_what_call_it_is_in, UNLISTED)
     reach_stage(5);
     join_thread(reader);
     join_thread(writer);
+}
+
+static FILE *stream;
+
+static void *write_to_stream(void *unused)
+{
+    pthread_setname_np(pthread_self(), "culprit");
+    reach_stage(1);
+    CHECK(fputs("text", stream) >= 0);
+    return unused;
+}
+
+/* Returns with the stream locked, and the thread asleep inside libc. */
+static pthread_t lock_a_thread_out(void)
+{
+    CHECK((stream = fopen("/dev/null", "w")) != NULL);
+    flockfile(stream);
+    pthread_t writer = start_thread(write_to_stream, NULL);
+    await_stage(1);
+    sleep_milliseconds(100);
+    return writer;
+}
+
+/* Preloaded, this happens whenever malloc collects inside dlopen while another thread waits to. */
+TEST_WITH(brief_wait_for_libc_only_delays_a_cycle, UNLISTED)
+{
+    churn_through_cycles(2);
+    size_t heap_size = GC_get_heap_size();
+    GC_word before = GC_get_gc_no();
+    pthread_t writer = lock_a_thread_out();
+    GC_disable();
+    churn(heap_size);
+    GC_enable();
+    collect_into_message(1);
+    CHECK(message[0] == '\0' && GC_get_gc_no() == before);
+    funlockfile(stream);
+    join_thread(writer);
+    churn(heap_size / 2);
+    CHECK_THAT(GC_get_gc_no(), >, before);
+}
+
+TEST_WITH(names_one_that_goes_on_waiting_for_libc, UNLISTED)
+{
+    pthread_t writer = lock_a_thread_out();
+    collect_into_message(12);
+    check_names("in system call futex)");
+    funlockfile(stream);
+    join_thread(writer);
+}
+
+static double seconds_run(void)
+{
+    struct timespec time;
+    CHECK(clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time) == 0);
+    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
+/* Beside a process that spins, it gets a three-hundredth of the processor. */
+static void *poll_when_idle(void *unused)
+{
+    CHECK(sched_setscheduler(0, SCHED_IDLE, &(struct sched_param){0}) == 0);
+    reach_stage(1);
+    for (double end = seconds_run() + 0.012; seconds_run() < end;)
+        continue;
+    await_stage(2);
+    return unused;
+}
+
+TEST_WITH(waits_for_a_thread_without_a_processor, UNLISTED)
+{
+    cpu_set_t one = {0};
+    CPU_SET((unsigned)sched_getcpu(), &one);
+    CHECK(sched_setaffinity(0, sizeof one, &one) == 0);
+    pid_t parent = getpid(), rival = fork();
+    CHECK(rival >= 0);
+    while (rival == 0)
+        if (getppid() != parent)
+            _exit(EXIT_SUCCESS);
+    pthread_t thread = start_thread(poll_when_idle, NULL);
+    while (!has_reached_stage(1))
+        sleep_in_region();
+    GC_word before = GC_get_gc_no();
+    collect_into_message(1);
+    CHECK(kill(rival, SIGKILL) == 0);
+    CHECK(message[0] == '\0' && GC_get_gc_no() > before);
+    reach_stage(2);
+    join_thread(thread);
 }
