@@ -387,9 +387,24 @@ static void (*const calls[])(struct call call) = {
     call_invoke_finalizers,
 };
 
+static int GC_CALLBACK holds_static_roots(const char *name UNUSED, void *start, size_t size)
+{
+    return (uintptr_t)static_roots - (uintptr_t)start < size;
+}
+
+/* libFuzzer has some 20 MB of tables, which every pause would read. */
+static void exclude_other_statics(void)
+{
+    extern char etext[], end[];
+    GC_register_has_static_roots_callback(holds_static_roots);
+    GC_exclude_static_roots(etext, static_roots);
+    GC_exclude_static_roots(static_roots + STATIC_ROOTS, end);
+}
+
 static void start(void)
 {
     GC_INIT();
+    exclude_other_statics();
     GC_set_warn_proc(GC_ignore_warn_proc);
     added_roots = unscanned_memory((ROOTS - STATIC_ROOTS) * sizeof *added_roots);
     GC_add_roots(added_roots, added_roots + ROOTS - STATIC_ROOTS);

@@ -10,7 +10,7 @@ shift
 failed=0
 for target in "${@##*/}"; do
     fuzzer=(fuzz/parsers -max_len=6000)
-    [[ $target == calls ]] && fuzzer=(GC_VERIFY=1 GC_ENABLE_INCREMENTAL=1 fuzz/calls -max_len=256)
+    [[ $target == calls ]] && fuzzer=(GC_VERIFY=1 GC_ENABLE_INCREMENTAL=1 fuzz/calls -max_len=256 -entropic=0)
     mkdir -p "fuzz/corpus/$target" fuzz/findings
     if env FUZZ_TARGET="$target" "${fuzzer[@]}" -max_total_time="$seconds" -timeout=20 \
         -artifact_prefix="fuzz/findings/$target-" "fuzz/corpus/$target" "$corpus/$target" \
