@@ -20,10 +20,7 @@ bool os_memory_map(struct range range, bool executable);
 /* `range` is whole pages. On failure they keep their contents. */
 bool os_memory_discard(struct range range);
 
-/* A hint: makes mapped pages resident, and leaves their contents alone. */
-void os_memory_populate(struct range range);
-
-/* Hints too. Neither changes pages that are resident. */
+/* Hints. Neither changes pages that are resident. */
 void os_memory_prefer_huge_pages(struct range range);
 void os_memory_prefer_small_pages(struct range range);
 

@@ -31,6 +31,8 @@ collector_sources += \
     src/collect/finalizers.c src/collect/finalizers.h src/collect/ledger.c src/collect/ledger.h \
     src/collect/links.c src/collect/links.h src/collect/pacer.c src/collect/pacer.h \
     src/collect/pause.c src/collect/pause.h src/collect/startup.c src/collect/startup.h \
-    src/collect/upkeep.c src/collect/upkeep.h
+    src/collect/upkeep.c src/collect/upkeep.h src/collect/limits.c src/collect/limits.h \
+    src/collect/planning.c src/collect/planning.h src/collect/finalizer_queue.c \
+    src/collect/finalizer_queue.h
 
 collector_sources += src/alloc/allocate.c src/alloc/allocate.h src/alloc/free.c src/alloc/free.h

@@ -50,12 +50,6 @@ void os_memory_prefer_small_pages(struct range range)
     SYSCALL(SYS_madvise, range.start, range_size(range), MADV_NOHUGEPAGE);
 }
 
-void os_memory_populate(struct range range)
-{
-    const int populate_for_writing = 23; /* from Linux 5.14 */
-    SYSCALL(SYS_madvise, range.start, range_size(range), populate_for_writing);
-}
-
 size_t os_page_size(void)
 {
     return getauxval(AT_PAGESZ);

@@ -81,11 +81,6 @@ bool os_memory_discard(struct range range)
     return true;
 }
 
-void os_memory_populate(struct range range)
-{
-    (void)range; /* Touching the pages would count as writing to them. */
-}
-
 void os_memory_prefer_huge_pages(struct range range)
 {
     (void)range; /* They take a privilege, and can be neither watched nor discarded. */

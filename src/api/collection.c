@@ -100,8 +100,8 @@ void GC_enable_incremental(void)
 {
     api_lock_attached();
     settings.enable_incremental = true;
-    collector_can_track();
-    collector_replan();
+    limits_can_track();
+    planning_revise();
     heap_unlock();
 }
 
@@ -110,7 +110,7 @@ int GC_is_incremental_mode(void)
     if (!GC_is_init_called() || !settings.enable_incremental)
         return 0;
     heap_lock();
-    bool tracking = collector_can_track();
+    bool tracking = limits_can_track();
     heap_unlock();
     return tracking;
 }
@@ -147,7 +147,7 @@ int GC_expand_hp(size_t bytes)
     bool grown =
         bytes <= blocks_capacity() && blocks_grow(divide_up(max_size(bytes, 1), BLOCK_BYTES));
     if (grown)
-        collector_raise_least_heap(footprint_heap_size());
+        planning_raise_least_heap(footprint_heap_size());
     heap_unlock();
     return grown;
 }
@@ -156,14 +156,14 @@ void GC_set_max_heap_size(GC_word bytes)
 {
     heap_lock();
     footprint.limit = bytes != 0 ? bytes : SIZE_MAX;
-    collector_replan();
+    planning_revise();
     heap_unlock();
 }
 
 static void count_external(ptrdiff_t bytes)
 {
     heap_lock();
-    collector_count_external(bytes);
+    planning_count_external(bytes);
     heap_unlock();
 }
 

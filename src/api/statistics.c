@@ -35,12 +35,12 @@ size_t GC_get_unmapped_bytes(void)
 
 size_t GC_get_bytes_since_gc(void)
 {
-    return excess_over(heap.claimed_bytes, collector_baseline.claimed_bytes);
+    return excess_over(heap.claimed_bytes, planning_baseline.claimed_bytes);
 }
 
 size_t GC_get_expl_freed_bytes_since_gc(void)
 {
-    return heap.freed_bytes - collector_baseline.freed_bytes;
+    return heap.freed_bytes - planning_baseline.freed_bytes;
 }
 
 size_t GC_get_total_bytes(void)
@@ -104,8 +104,8 @@ size_t GC_get_prof_stats_unsafe(struct GC_prof_stats_s *stats, size_t size)
         .non_gc_bytes = GC_non_gc_bytes,
         .gc_no = GC_gc_no,
         .markers_m1 = (GC_word)GC_parallel,
-        .bytes_reclaimed_since_gc = heap.swept_bytes - collector_baseline.swept_bytes,
-        .reclaimed_bytes_before_gc = collector_baseline.swept_bytes,
+        .bytes_reclaimed_since_gc = heap.swept_bytes - planning_baseline.swept_bytes,
+        .reclaimed_bytes_before_gc = planning_baseline.swept_bytes,
         .expl_freed_bytes_since_gc = GC_get_expl_freed_bytes_since_gc(),
         .obtained_from_os_bytes = GC_get_obtained_from_os_bytes(),
     };

@@ -4,7 +4,8 @@
 #define SRC_COLLECT_COLLECTOR_H
 
 #include "gc/gc.h"
-#include "src/base/basics.h"
+#include "src/collect/limits.h"
+#include "src/collect/planning.h"
 
 void collector_start(void);
 
@@ -27,27 +28,6 @@ void collector_settle(void);
 /* Ends the sweep alone. */
 void collector_finish_sweep(void);
 
-/* Call it when a limit or a knob has changed. */
-void collector_replan(void);
-
-/* No collection is due until the heap holds this much. */
-void collector_raise_least_heap(size_t bytes);
-
-/* Memory outside the heap that should count towards the next collection. */
-void collector_count_external(ptrdiff_t bytes);
-
-/* Whether writes can be tracked. It asks the system if need be. */
-bool collector_can_track(void);
-
 void collector_after_fork(void);
-
-/* The heap's running totals when the last cycle ended. */
-struct collector_baseline {
-    size_t claimed_bytes;
-    size_t freed_bytes;
-    size_t swept_bytes;
-};
-
-INTERNAL struct collector_baseline collector_baseline;
 
 #endif

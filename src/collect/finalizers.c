@@ -1,12 +1,9 @@
 #include "src/collect/finalizers.h"
 
+#include "os/sync.h"
 #include "src/base/client.h"
 #include "src/collect/ledger.h"
-#include "src/mark/roots.h"
 #include "src/mark/team.h"
-#include "src/thread/heap_lock.h"
-
-#include <errno.h>
 
 struct registration {
     struct table_entry object;
@@ -14,46 +11,14 @@ struct registration {
     enum finalizer_order order;
 };
 
-struct ready_finalizer {
-    void *object;
-    struct finalizer finalizer;
-};
-
 static struct ledger registrations = {.table.entry_size = sizeof(struct registration)};
 static bool any_unreachable_order;
-
-static struct {
-    struct vector entries;
-    size_t next; /* those before it have been taken */
-    AO_t waiting;
-    bool announced; /* to the notifier, since the last cycle */
-} queue;
 
 static struct {
     bool found;
     bool reported;
     GC_word hidden_object; /* hidden, since static data is a root */
 } ordering_cycle;
-
-static struct ready_finalizer *queue_at(size_t index)
-{
-    return (struct ready_finalizer *)queue.entries.items + index;
-}
-
-static void add_queue_as_root(void)
-{
-    if (queue.entries.count == 0)
-        return;
-    roots_add(
-        (struct range){(uintptr_t)queue_at(queue.next), (uintptr_t)queue_at(queue.entries.count)},
-        ROOT_OTHER);
-}
-
-void finalizers_start(void)
-{
-    static struct root_provider provider = {.add = add_queue_as_root};
-    roots_add_provider(&provider);
-}
 
 bool finalizers_register(uintptr_t object, struct finalizer finalizer, enum finalizer_order order,
                          struct finalizer *old)
@@ -95,11 +60,8 @@ void finalizers_each(void (*visit)(uintptr_t object, void *context), void *conte
 /* With no memory for the queue, the object just waits for a later cycle. */
 static bool enqueue(struct registration *entry)
 {
-    struct ready_finalizer *ready = vector_append(&queue.entries, sizeof *ready);
-    if (ready == NULL)
+    if (!finalizer_queue_add((struct ready_finalizer){(void *)entry->object.key, entry->finalizer}))
         return false;
-    *ready = (struct ready_finalizer){(void *)entry->object.key, entry->finalizer};
-    AO_store(&queue.waiting, queue.entries.count - queue.next);
     table_remove(&registrations.table, &entry->object);
     return true;
 }
@@ -112,63 +74,6 @@ bool finalizers_queue_all(void)
         any |= entry->object.key != 0 && enqueue(entry);
     }
     return any;
-}
-
-bool finalizers_are_ready(void)
-{
-    return AO_load(&queue.waiting) != 0;
-}
-
-static bool take_ready(struct ready_finalizer *ready)
-{
-    heap_lock();
-    bool any = queue.next < queue.entries.count;
-    if (any)
-        *ready = *queue_at(queue.next++);
-    AO_store(&queue.waiting, queue.entries.count - queue.next);
-    if (queue.next == queue.entries.count)
-        queue.next = queue.entries.count = 0;
-    heap_unlock();
-    return any;
-}
-
-int finalizers_run(void)
-{
-    int count = 0;
-    for (struct ready_finalizer ready; finalizers_are_ready() && take_ready(&ready); count++) {
-        current.finalizer_skips = 0;
-        ready.finalizer.procedure(ready.object, ready.finalizer.data);
-    }
-    return count;
-}
-
-static bool claim_announcement(void)
-{
-    heap_lock();
-    bool first = !queue.announced;
-    queue.announced = true;
-    heap_unlock();
-    return first;
-}
-
-/* A finalizer that allocates must not start on the next one, and so recurse without bound. A flag
- * would stay set for good if a finalizer left by longjmp, so the depth of the stack tells instead.
- */
-void finalizers_attend(void)
-{
-    uintptr_t frame = (uintptr_t)__builtin_frame_address(0);
-    uintptr_t outer = current.finalizing_frame;
-    if (!finalizers_are_ready() || (frame < outer && ++current.finalizer_skips < 1024))
-        return;
-    int saved_errno = errno;
-    current.finalizing_frame = frame;
-    current.finalizer_skips = 0;
-    if (!GC_finalize_on_demand)
-        finalizers_run();
-    else if (GC_finalizer_notifier != NULL && !queue.announced && claim_announcement())
-        GC_finalizer_notifier();
-    current.finalizing_frame = frame < outer ? outer : 0;
-    errno = saved_errno;
 }
 
 void finalizers_reopen(void)
@@ -280,16 +185,16 @@ static bool keep_for_later(struct ledger *ledger, struct table_entry *entry)
 
 static void queue_and_revive(ledger_judge *judge)
 {
-    size_t first = queue.entries.count;
+    size_t first = finalizer_queue_length();
     ledger_review(&registrations, judge);
-    for (size_t index = first; index < queue.entries.count; index++)
-        marker_mark_word(team_lead(), (uintptr_t)queue_at(index)->object, true);
+    for (size_t index = first; index < finalizer_queue_length(); index++)
+        marker_mark_word(team_lead(), finalizer_queue_object(index), true);
     team_work_until(OS_FOREVER);
 }
 
 void finalizers_queue_dead(void)
 {
-    queue.announced = false;
+    finalizer_queue_note_cycle();
     if (registrations.table.count == 0)
         return;
     ledger_review(&registrations, hold_back_referents);
@@ -319,6 +224,6 @@ void finalizers_show_survivors(struct scanner *scanner)
             scanner->word(scanner, (uintptr_t)entry->finalizer.data);
         }
     }
-    for (size_t index = queue.next; index < queue.entries.count; index++)
-        scanner->word(scanner, (uintptr_t)queue_at(index)->object);
+    for (size_t index = 0; index < finalizer_queue_length(); index++)
+        scanner->word(scanner, finalizer_queue_object(index));
 }

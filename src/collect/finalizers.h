@@ -1,8 +1,9 @@
 /* Finalizers. An unreachable object with one is queued, with all that it points to kept alive,
- * unless another such object must be finalized first. Except where it says, hold the heap lock. */
+ * unless another such object must be finalized first. Everything here needs the heap lock. */
 #ifndef SRC_COLLECT_FINALIZERS_H
 #define SRC_COLLECT_FINALIZERS_H
 
+#include "src/collect/finalizer_queue.h"
 #include "src/mark/scanner.h"
 
 enum finalizer_order {
@@ -11,13 +12,6 @@ enum finalizer_order {
     ORDER_NONE,        /* nothing waits for it */
     ORDER_UNREACHABLE, /* as normal, and it waits even for objects with ORDER_NONE */
 };
-
-struct finalizer {
-    GC_finalization_proc procedure; /* NULL for none */
-    void *data;
-};
-
-void finalizers_start(void);
 
 /* Sets or removes an object's finalizer, and reports the one before. False when out of memory. */
 bool finalizers_register(uintptr_t object, struct finalizer finalizer, enum finalizer_order order,
@@ -31,12 +25,6 @@ bool finalizers_queue_all(void);
 
 /* Visits each object that has one. */
 void finalizers_each(void (*visit)(uintptr_t object, void *context), void *context);
-
-/* These three need no lock, and the last two must be called without it. */
-bool finalizers_are_ready(void);
-int finalizers_run(void);
-/* Runs them, or tells the notifier if the program runs them itself. */
-void finalizers_attend(void);
 
 /* The steps of a cycle, in order. */
 void finalizers_reopen(void);

@@ -250,6 +250,9 @@ struct pause_result pause_run(const struct pause_order *order)
 
 const char *pause_to_look(const char *(*look)(void))
 {
+    /* Its runtime stops and resumes the world only for a collection, and has roots of its own. */
+    if (host.managed != NULL)
+        return "the heap belongs to a managed runtime";
     struct thread *self = thread_self();
     struct snapshot_level outer = snapshot_level(self);
     if (!snapshots_reserve(&self->snapshots, 0) || !snapshot_take(self, 0))

@@ -109,11 +109,11 @@ static bool start_under_lock(void)
     marking.wide = host.replaces_malloc;
     startup_apply_pointer_rule();
     world_adopt_process();
-    finalizers_start();
+    finalizer_queue_start();
     collector_start();
     size_t initial = min_size(settings.initial_heap_size, footprint.limit);
     if (blocks_grow(max_size(initial / BLOCK_BYTES, 1)))
-        collector_raise_least_heap(initial);
+        planning_raise_least_heap(initial);
     else if (initial > 0)
         log_problem("ignoring GC_INITIAL_HEAP_SIZE: the system has no room for it");
     if (host.start != NULL)

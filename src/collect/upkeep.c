@@ -1,6 +1,5 @@
 #include "src/collect/upkeep.h"
 
-#include "os/memory.h"
 #include "os/sync.h"
 #include "src/base/host.h"
 #include "src/collect/collector.h"
@@ -17,7 +16,6 @@
 #define WORK_WORTH_HELPERS 100000 /* the clock alone misleads on a busy machine */
 #define HEAP_WORTH_HELPERS (16 * MIB)
 #define WORTH_GIVING_BACK (16 * MIB)
-#define WORTH_LOOKING_AHEAD (32 * MIB)
 #define MOST_GIVEN_AT_ONCE (64 * MIB)
 #define ALWAYS_KEPT (2 * MIB)
 
@@ -133,20 +131,6 @@ void upkeep_attend(bool may_finalize)
         upkeep_call_helpers(false);
     if (UNLIKELY(finalizers_are_ready()) && may_finalize && current.lock_depth == 0)
         finalizers_attend();
-}
-
-void upkeep_look_ahead(size_t goal)
-{
-    static uintptr_t prepared;
-    uintptr_t next = align_up(heap.base + heap_extent() - footprint.untouched_bytes, OS_HUGE_PAGE);
-    struct range ahead = {max_size(next, prepared), next + OS_HUGE_PAGE};
-    if (GC_parallel == 0 || footprint.span_bytes < WORTH_LOOKING_AHEAD || range_is_empty(ahead) ||
-        footprint.dirty_bytes >= OS_HUGE_PAGE || sweep_is_pending() ||
-        footprint.span_bytes + OS_HUGE_PAGE > goal)
-        return;
-    prepared = ahead.end;
-    if (heap_holds(ahead.end - 1) || (!GC_dont_expand && blocks_grow(heap_block_count() / 16)))
-        team_populate(ahead.start);
 }
 
 void upkeep_review(void)

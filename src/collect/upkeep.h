@@ -11,9 +11,6 @@ void upkeep_start(void);
 /* Call it when a sweep has ended. */
 void upkeep_review(void);
 
-/* While the heap is growing towards `goal`, has a helper take its page faults. */
-void upkeep_look_ahead(size_t goal);
-
 /* Call it after freeing. */
 void upkeep_trim(void);
 

@@ -57,7 +57,7 @@ int figures_refresh_limit(UNUSED void *self)
     bool possible = limit >= footprint.span_bytes;
     if (possible)
         footprint.limit = limit;
-    collector_replan();
+    planning_revise();
     runtime_unlock(was_cooperative);
     return possible ? LIMIT_REFRESHED : LIMIT_TOO_LOW;
 }

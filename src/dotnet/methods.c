@@ -31,7 +31,7 @@ static int32_t initialize(UNUSED void *self)
 {
     bool was_cooperative = runtime_lock();
     figures_start();
-    collector_replan();
+    planning_revise();
     bool started = cards_start();
     runtime_unlock(was_cooperative);
     return started ? RESULT_OK : RESULT_NO_MEMORY;

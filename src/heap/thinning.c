@@ -3,45 +3,44 @@
 #include "os/memory.h"
 #include "src/base/host.h"
 
-/* No place above this has been thinned. */
-static uintptr_t thinned_end;
-
-/* The last range to be given each hint, which saves giving it again. */
-static struct range last_small, last_huge;
+/* These are offsets in the heap, since an address in static data would keep its object. */
+static size_t thinned_end;
+static struct range last_small, last_huge; /* to be given each hint, which saves giving it again */
 
 /* The heap's first 2 MiB always have small pages. */
 static struct range huge_pages_around(struct range range)
 {
-    struct range all = {heap.base + OS_HUGE_PAGE,
-                        heap.base + align_down(heap_extent(), OS_HUGE_PAGE)};
-    return range_overlap(range_widen(range, OS_HUGE_PAGE), all);
+    struct range offsets = range_at(range.start - heap.base, range_size(range));
+    struct range all = {OS_HUGE_PAGE, align_down(heap_extent(), OS_HUGE_PAGE)};
+    return range_overlap(range_widen(offsets, OS_HUGE_PAGE), all);
 }
 
-static bool is_news(struct range pages, struct range *same_hint, struct range *other_hint)
+static void hint(void (*prefer)(struct range range), struct range pages, struct range *last_same,
+                 struct range *last_other)
 {
-    if (range_is_empty(pages) || range_covers(*same_hint, pages))
-        return false;
-    *same_hint = pages;
-    if (!range_is_empty(range_overlap(*other_hint, pages)))
-        *other_hint = (struct range){0};
-    return true;
+    if (range_is_empty(pages) || range_covers(*last_same, pages))
+        return;
+    prefer(range_at(heap.base + pages.start, range_size(pages)));
+    *last_same = pages;
+    if (!range_is_empty(range_overlap(*last_other, pages)))
+        *last_other = (struct range){0};
 }
 
 void thinning_note_released(struct range range)
 {
+    if (range_is_empty(range))
+        return;
     struct range pages = huge_pages_around(range);
-    if (is_news(pages, &last_small, &last_huge)) {
-        os_memory_prefer_small_pages(pages);
-        thinned_end = max_size(thinned_end, pages.end);
-    }
+    hint(os_memory_prefer_small_pages, pages, &last_small, &last_huge);
+    thinned_end = max_size(thinned_end, pages.end);
 }
 
 void thinning_note_taken(struct range range)
 {
     /* A large block of malloc's is often hardly touched. */
-    if (range.start >= thinned_end || (host.replaces_malloc && range_size(range) >= LARGEST_SMALL))
+    if (host.replaces_malloc && range_size(range) >= LARGEST_SMALL)
         return;
     struct range pages = huge_pages_around(range);
-    if (is_news(pages, &last_huge, &last_small))
-        os_memory_prefer_huge_pages(pages);
+    if (pages.start < thinned_end)
+        hint(os_memory_prefer_huge_pages, pages, &last_huge, &last_small);
 }

@@ -1,6 +1,5 @@
 #include "src/mark/team.h"
 
-#include "os/memory.h"
 #include "os/process.h"
 #include "src/base/client.h"
 #include "src/base/host.h"
@@ -38,7 +37,6 @@ static struct {
     _Alignas(CACHE_LINE) volatile unsigned hands; /* markers that would take tasks */
     _Alignas(CACHE_LINE) volatile unsigned calls;
     volatile unsigned sleepers;
-    AO_t page_to_populate;
     _Alignas(CACHE_LINE) AO_t work;
     AO_t busy_ns;
 } shared;
@@ -96,20 +94,6 @@ static void keep_helpers_apart(void)
     team.kept_apart = true;
     for (const struct helper *helper = team.helpers; helper != NULL; helper = helper->next)
         os_thread_keep_apart(helper->id);
-}
-
-void team_populate(uintptr_t page)
-{
-    AO_store(&shared.page_to_populate, page);
-    keep_helpers_apart();
-    call_helpers();
-}
-
-static void populate_if_asked(void)
-{
-    uintptr_t page = AO_load(&shared.page_to_populate);
-    if (page != 0 && AO_compare_and_swap(&shared.page_to_populate, page, 0))
-        os_memory_populate(range_at(page, OS_HUGE_PAGE));
 }
 
 static bool is_worth_sharing(const struct marker *marker)
@@ -357,7 +341,6 @@ static void serve(struct helper *self)
         unsigned calls = AO_int_load_acquire(&shared.calls);
         if (help_while_there_is_work(&self->marker))
             last_helped = os_now();
-        populate_if_asked();
         uint64_t now = os_now();
         if (now - last_chores >= CHORE_INTERVAL) {
             if (!do_chores(self, now - last_helped > IDLE_INTERVALS * CHORE_INTERVAL))

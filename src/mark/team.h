@@ -51,10 +51,7 @@ unsigned team_recruit(bool for_chores);
 /* Starts them. It calls malloc, so hold no lock. */
 void team_spawn(unsigned count);
 
-/* Asks an idle helper to make one huge page resident. It may never get to it. */
-void team_populate(uintptr_t page);
-
-/* What an idle helper does about once a second, under the heap lock. Returns whether there will be
+/* What an idle helper does twice a second, under the heap lock. Returns whether there will be
  * more to do. */
 void team_set_chores(bool (*chores)(void));
 

@@ -3,6 +3,7 @@
 
 #include "tests/linked/linux/process.h"
 
+#include <link.h>
 #include <sched.h>
 #include <signal.h>
 #include <unistd.h>
@@ -61,5 +62,35 @@ TEST_WITH(helpers_leave_when_idle, UNLISTED)
     for (double end = seconds_now() + 60; thread_count() > 1 && seconds_now() < end;)
         sleep_milliseconds(100);
     CHECK_THAT(thread_count(), ==, 1);
+    opaque_pointer(heap);
+}
+
+static int check_own_data(struct dl_phdr_info *module, size_t size UNUSED, void *checked)
+{
+    for (size_t i = 0; i < module->dlpi_phnum && strstr(module->dlpi_name, "libgc."); i++) {
+        const ElfW(Phdr) *segment = &module->dlpi_phdr[i];
+        if (segment->p_type != PT_LOAD || !(segment->p_flags & PF_W))
+            continue;
+        void **words = (void **)((module->dlpi_addr + segment->p_vaddr) & -sizeof *words);
+        for (size_t word = 0; word < segment->p_memsz / sizeof *words; word++)
+            if (GC_base(words[word]) != NULL)
+                FAIL("offset %#zx holds an object", (uintptr_t)&words[word] - module->dlpi_addr);
+        ++*(size_t *)checked;
+    }
+    return 0;
+}
+
+/* The library's static data is a root like any other. */
+TEST(own_data_keeps_no_object)
+{
+    void *heap = work_beside_a_large_heap();
+    size_t checked = 0;
+    for (size_t round = 1; round <= 8; round++) {
+        opaque_pointer(GC_MALLOC(8 * MIB * round));
+        dl_iterate_phdr(check_own_data, &checked);
+        GC_gcollect_and_unmap();
+    }
+    if (checked == 0)
+        skip("the collector is linked statically");
     opaque_pointer(heap);
 }

@@ -10,8 +10,6 @@
 
 enum { SURVIVOR_GAP = 30 * KIB };
 
-static slot everything[SPIKE / 500];
-
 static int fill_of(size_t index)
 {
     return 1 + (int)(index % 100);
@@ -22,12 +20,12 @@ static NOINLINE slot *leave_survivors(size_t size, size_t bytes)
 {
     slot *survivors = GC_MALLOC((bytes / SURVIVOR_GAP + 2) * sizeof *survivors);
     const size_t count = bytes / size;
+    slot *everything = GC_MALLOC(count * sizeof *everything);
     for (size_t i = 0; i < count; i++)
         everything[i] = memset(GC_MALLOC_ATOMIC(size), 0xff, size);
     for (size_t i = 0; i * SURVIVOR_GAP / size < count; i++)
         survivors[i] = memset(everything[i * SURVIVOR_GAP / size], fill_of(i), size);
-    for (size_t i = 0; i < count; i++)
-        everything[i] = NULL;
+    GC_FREE((void *)everything);
     return survivors;
 }
 
@@ -35,7 +33,7 @@ static NOINLINE slot *leave_survivors(size_t size, size_t bytes)
 static void check_survivors(slot *survivors, size_t size)
 {
     for (size_t i = 0; i < SPIKE / 4 / size; i++)
-        everything[i] = memset(GC_MALLOC_ATOMIC(size), 0xff, size);
+        opaque_pointer(memset(GC_MALLOC_ATOMIC(size), 0xff, size));
     for (size_t i = 0; survivors[i] != NULL; i++)
         CHECK(is_filled(survivors[i], fill_of(i), size));
 }

@@ -1,0 +1,17 @@
+/* What the program, its settings and the system allow the pacer. Everything here needs the heap
+ * lock. */
+#ifndef SRC_COLLECT_LIMITS_H
+#define SRC_COLLECT_LIMITS_H
+
+#include "src/collect/pacer.h"
+
+struct pacer_limits limits_for(const struct pacer *pacer);
+
+uint64_t limits_longest_pause(void);
+
+/* Whether writes can be tracked. It asks the system if need be. */
+bool limits_can_track(void);
+
+void limits_raise_least_heap(size_t bytes);
+
+#endif
