@@ -5,8 +5,8 @@
  * can reach it, and need never be freed. Define GC_THREADS before this header in a threaded
  * program.
  *
- * "The lock" in these headers is the collector's one lock, which is not recursive. A callback that
- * runs "under the lock" must not allocate, nor call anything else that takes it. */
+ * "The lock" in these headers is the collector's one lock. It nests here, but not in libgc, so a
+ * portable callback that runs "under the lock" neither allocates nor takes it again. */
 #ifndef GC_H
 #define GC_H
 

@@ -1,5 +1,5 @@
-/* The collector's versions of the Windows thread functions, and macros that send a program's calls
- * to them. gc.h includes this under GC_THREADS. A program may define:
+/* The collector's versions of the Windows thread and fiber functions, and macros that send a
+ * program's calls to them. gc.h includes this under GC_THREADS. A program may define:
  *   GC_NO_THREAD_REDIRECTS     to have the functions without the macros
  *   GC_NO_THREAD_DECLS         to have the macros without the functions or the system's headers
  *   GC_DONT_INCLUDE_WINDOWS_H  to do without <windows.h>, whose types are spelled out here */
@@ -25,14 +25,14 @@ GC_API void *GC_CreateThread(struct _SECURITY_ATTRIBUTES *security, size_t stack
                              unsigned long (*start)(void *), void *argument, unsigned long flags,
                              unsigned long *thread_id);
 
-/* Unregisters this thread, then calls ExitThread. */
+/* ExitThread, for a thread that GC_CreateThread started. */
 GC_API void GC_ExitThread(unsigned long code) GC_ATTR_NORETURN;
 
 /* _beginthreadex, for a thread that is registered. Its argument is a root until it runs. */
 GC_API GC_uintptr_t GC_beginthreadex(void *security, unsigned stack_size, unsigned (*start)(void *),
                                      void *argument, unsigned flags, unsigned *thread_id);
 
-/* Unregisters this thread, then calls _endthreadex. */
+/* _endthreadex, for a thread that GC_beginthreadex started. */
 GC_API void GC_endthreadex(unsigned code);
 
 /* Asks libgc to find threads that were started in other ways. Gleaner always does. */

@@ -4,6 +4,7 @@
 #include "os/unwind.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -51,6 +52,8 @@ void os_name_process(char name[OS_NAME_BYTES])
 
 int os_write_file(const char *path, size_t offset, const char *text, size_t length)
 {
+    if (offset > LONG_MAX)
+        return EFBIG;
     int saved_errno = errno;
     FILE *file = fopen(path, offset == 0 ? "wb" : "r+b");
     bool written = file != NULL && fseek(file, (long)offset, SEEK_SET) == 0 &&

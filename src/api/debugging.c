@@ -237,7 +237,8 @@ typedef void registrar(void *object, GC_finalization_proc finalizer, void *data,
 static void register_through(registrar *plain, void *object, struct GC_finalizer_closure wanted,
                              GC_finalization_proc *old_finalizer, void **old_data)
 {
-    if (wanted.proc != NULL && follows_label(object)) {
+    /* While finding leaks nothing is registered, and the closure would be reported as one. */
+    if (wanted.proc != NULL && !GC_find_leak && follows_label(object)) {
         struct GC_finalizer_closure *closure = GC_malloc(sizeof *closure);
         if (closure == NULL)
             return;

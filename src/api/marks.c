@@ -27,11 +27,12 @@ static void set_colour(const struct object *object, uint8_t colour)
     AO_char_store(object->state, colour | (AO_char_load(object->state) & STATE_FREED));
 }
 
+/* An uncollectable object counts as marked from birth. */
 int GC_is_marked(const void *address)
 {
     struct object object;
     return object_find((uintptr_t)address, &object) &&
-           (AO_char_load(object.state) & marked_states()) != 0;
+           (kinds[object.kind].uncollectable || (AO_char_load(object.state) & marked_states()));
 }
 
 void GC_set_mark_bit(const void *address)

@@ -43,9 +43,14 @@ size_t GC_get_expl_freed_bytes_since_gc(void)
     return heap.freed_bytes - planning_baseline.freed_bytes;
 }
 
+/* The heap's count falls when a thread hands back unused slots, but programs subtract readings. */
 size_t GC_get_total_bytes(void)
 {
-    return heap.claimed_bytes;
+    static AO_t highest;
+    const size_t claimed = heap.claimed_bytes;
+    for (size_t before; (before = AO_load(&highest)) < claimed;)
+        AO_compare_and_swap(&highest, before, claimed);
+    return AO_load(&highest);
 }
 
 size_t GC_get_memory_use(void)

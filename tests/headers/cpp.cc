@@ -148,6 +148,35 @@ void destructors_run_once()
     REQUIRE(destroyed >= most && destroyed <= many);
 }
 
+void finalize_or_throw(void *, void *counter)
+{
+    if (++*static_cast<int *>(counter) == 1)
+        throw 1;
+}
+
+// The gap leaves the frames of the first collection as they were.
+__attribute__((noinline)) void collect_below_a_gap()
+{
+    char gap[32 << 10];
+    GC_reachable_here(gap);
+    GC_gcollect();
+    GC_reachable_here(gap);
+}
+
+void finalizers_go_on_after_one_throws()
+{
+    static int finalized;
+    for (int i = 0; i < many; i++)
+        new (UseGC, finalize_or_throw, &finalized) long;
+    try {
+        GC_gcollect();
+    } catch (int) {
+        REQUIRE(finalized == 1);
+    }
+    collect_below_a_gap();
+    REQUIRE(finalized >= most);
+}
+
 void placements_choose_the_kind()
 {
     Watch collected, uncollectable, behind_uncollectable, behind_atomic;
@@ -297,6 +326,7 @@ int main()
     GC_INIT();
     gc_objects_live_while_reachable();
     destructors_run_once();
+    finalizers_go_on_after_one_throws();
     placements_choose_the_kind();
     cleanup_functions_run_for_finished_objects_only();
     global_new_is_scanned();

@@ -2,6 +2,7 @@
 #define GC_DEBUG
 #include "tests/support/cases.h"
 
+#include <gc/gc_inspect.h>
 #include <gc/gc_mark.h>
 
 TEST(allocation)
@@ -113,6 +114,19 @@ TEST(replaced_finalizer_is_returned)
     CHECK(!old && !old_data);
     GC_REGISTER_FINALIZER(object, NULL, NULL, &old, &old_data);
     CHECK(old == count && old_data == &finalized);
+}
+
+TEST_WITH(finalizer_is_no_leak, BEFORE_INIT)
+{
+    GC_set_find_leak(1);
+    GC_INIT();
+    for (size_t i = 0; i < BATCH; i++) {
+        void *object = new_object();
+        GC_REGISTER_FINALIZER(object, count, &finalized, NULL, NULL);
+        GC_FREE(object);
+    }
+    scrub_stack();
+    CHECK_THAT(GC_report_leaks(), ==, 0);
 }
 
 /* The list of runs holds the messages for the rest. */

@@ -40,6 +40,15 @@ TEST(small_objects_are_counted)
     CHECK_THAT(GC_get_total_bytes() - before, <, 32 * MIB);
 }
 
+TEST(total_never_falls)
+{
+    opaque_pointer(GC_MALLOC(8));
+    size_t before = GC_get_total_bytes();
+    collect();
+    CHECK_THAT(before, >, 0);
+    CHECK_THAT(GC_get_total_bytes(), >=, before);
+}
+
 TEST(summaries_agree)
 {
     keep_large_objects();
@@ -188,6 +197,7 @@ TEST(mark_bits)
     GC_set_mark_bit(kept[0]);
     CHECK(GC_is_marked(kept[0]));
     GC_alloc_unlock();
+    CHECK(GC_is_marked(GC_MALLOC_UNCOLLECTABLE(32)) && !GC_is_marked(GC_MALLOC(32)));
 }
 
 TEST_WITH(dump, UNLISTED)

@@ -11,7 +11,8 @@ GC_BEGIN_DECLS
 
 /* Finalizers. */
 
-/* Runs once, outside the lock. It may allocate, and may make its object reachable again. */
+/* Runs once, outside the lock. It may allocate, make its object reachable again, and leave by
+ * longjmp or an exception. */
 typedef void (*GC_finalization_proc)(void *object, void *data);
 
 /* Gives an object a finalizer in place of any that it had; NULL removes it. The previous finalizer
@@ -35,7 +36,7 @@ GC_API void GC_register_finalizer_no_order(void *object, GC_finalization_proc fi
     GC_ATTR_NONNULL(1);
 
 /* The same as GC_register_finalizer, but this object also waits for unordered ones that point to
- * it. It needs Java finalization. */
+ * it. */
 GC_API void GC_register_finalizer_unreachable(void *object, GC_finalization_proc finalizer,
                                               void *data, GC_finalization_proc *old_finalizer,
                                               void **old_data) GC_ATTR_NONNULL(1);
@@ -71,7 +72,8 @@ typedef void (*GC_finalizer_notifier_proc)(void);
 GC_API void GC_set_finalizer_notifier(GC_finalizer_notifier_proc notifier);
 GC_API GC_finalizer_notifier_proc GC_get_finalizer_notifier(void);
 
-/* Nonzero, the default, keeps what an object points to until its unordered finalizer has run. */
+/* Asks libgc to keep what an object points to until its unordered finalizer has run. Gleaner always
+ * does. */
 GC_API void GC_set_java_finalization(int enable);
 GC_API int GC_get_java_finalization(void);
 

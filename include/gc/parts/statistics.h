@@ -28,7 +28,7 @@ GC_API size_t GC_get_bytes_since_gc(void);
 /* Freed explicitly since the last collection. */
 GC_API size_t GC_get_expl_freed_bytes_since_gc(void);
 
-/* Allocated since the program started. */
+/* Allocated since the program started. It never falls. */
 GC_API size_t GC_get_total_bytes(void);
 
 /* The size of all blocks that hold objects. This one takes the lock. */
