@@ -18,7 +18,9 @@ wrapper_sources =
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = bdw-gc.pc
 if ON_LINUX
+if BUILD_SHARED
 pkgconfig_DATA += gleaner-polls.pc
+endif
 endif
 
 # Made here and not by configure, which leaves ${prefix} in the directories.
@@ -74,6 +76,11 @@ hide_own_names = (cd .libs && $(AR) x libgc.a $(apart) && $(AR) d libgc.a $(apar
     rm .libs/libgc.a && $(AR) crs .libs/libgc.a .libs/gleaner.o .libs/$(apart)
 endif
 
+# The folders that are the package's own, unless something else has been put there.
+uninstall-hook:
+	-cd "$(DESTDIR)$(includedir)" && rmdir gc/parts gc
+	-rmdir "$(DESTDIR)$(cmakedir)"
+
 distclean-local:
 	rm -rf borrowed ports
 
@@ -83,9 +90,11 @@ include os/local.mk
 include src/api/local.mk
 include src/inspect/local.mk
 include os/linux/entry/local.mk
+if BUILD_SHARED
 include src/preload/local.mk
 include src/gcrun/local.mk
 include src/dotnet/local.mk
+endif
 include src/cpp/local.mk
 include examples/local.mk
 include tests/local.mk

@@ -33,6 +33,7 @@ AM_CONDITIONAL([ON_LINUX], [test "$system" = linux])
 AM_CONDITIONAL([ON_WINDOWS], [test "$system" = windows])
 AM_CONDITIONAL([ON_AARCH64], [test "$host_cpu" = aarch64])
 AM_CONDITIONAL([ON_GLIBC], [test "$libc" = glibc])
+AM_CONDITIONAL([BUILD_SHARED], [test "$enable_shared" = yes])
 AM_CONDITIONAL([HAVE_CXX], [test "$CXX" != no])
 
 AS_IF([test "$system" = linux], [

@@ -2,7 +2,7 @@
 # For example: make check RUN_FLAGS='--slow finalizers' EMULATOR=qemu-aarch64
 
 check_LTLIBRARIES =
-EXTRA_DIST += tests/run
+EXTRA_DIST += tests/run tests/package/CMakeLists.txt tests/package/nodes.cc
 
 # What a whole-program test adds to its _SOURCES, and uses as its _LDFLAGS.
 test_support = tests/support/test.c tests/support/test.h tests/support/system.c \

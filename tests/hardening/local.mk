@@ -80,4 +80,4 @@ check-scale: tests/hardening/scale libgc-preload.la
 endif
 
 EXTRA_DIST += tests/hardening/runs tests/hardening/soak.sh tests/hardening/fuzz/fuzz.sh \
-	tests/hardening/fuzz/corpus tests/hardening/client/CMakeLists.txt
+	tests/hardening/fuzz/corpus

@@ -1,7 +1,0 @@
-# A project that finds the installed collector as it would find libgc.
-cmake_minimum_required(VERSION 3.10)
-project(client C)
-
-find_package(BDWgc 8.2 REQUIRED)
-add_executable(linked ../../../examples/linked.c)
-target_link_libraries(linked BDWgc::gc)
