@@ -27,24 +27,34 @@ struct os_thread os_thread_self(void)
     return (struct os_thread){(uint32_t)SYSCALL(SYS_gettid), (uintptr_t)pthread_self()};
 }
 
-/* libc would read /proc for this. The kernel's random bytes lie above argv and environ, and the
- * stack cannot grow further than its limit. */
-static struct range initial_stack(void)
+/* libc would read /proc for this. The kernel's random bytes lie above argv and environ. */
+static struct range initial_stack_within(size_t limit)
 {
     const size_t most = (size_t)1 << 30;
+    uintptr_t top = align_down(getauxval(AT_RANDOM), sizeof(uintptr_t));
+    return (struct range){top - (limit < most ? limit : most), top};
+}
+
+static struct range initial_stack(void)
+{
     struct rlimit limit = {.rlim_cur = RLIM_INFINITY};
     SYSCALL(SYS_prlimit64, 0, RLIMIT_STACK, NULL, &limit);
-    uintptr_t top = align_down(getauxval(AT_RANDOM), sizeof(uintptr_t));
-    return (struct range){top - (limit.rlim_cur < most ? limit.rlim_cur : most), top};
+    return initial_stack_within(limit.rlim_cur);
+}
+
+/* The first test spares most threads the system calls. The last is for the only thread of a forked
+ * child, which has the process's id whichever stack it is on. */
+static bool is_on_initial_stack(void)
+{
+    const uintptr_t here = (uintptr_t)__builtin_frame_address(0);
+    return range_holds(initial_stack_within(SIZE_MAX), here) &&
+           os_thread_self().id == os_process_id() && range_holds(initial_stack(), here);
 }
 
 struct range os_thread_stack(void)
 {
-    /* The only thread of a forked child has the process's id too, whichever stack it is on. */
-    struct range initial = initial_stack();
-    if (os_thread_self().id == os_process_id() &&
-        range_holds(initial, (uintptr_t)__builtin_frame_address(0)))
-        return initial;
+    if (is_on_initial_stack())
+        return initial_stack();
 
     pthread_attr_t attributes;
     if (pthread_getattr_np(pthread_self(), &attributes) != 0)
@@ -190,11 +200,10 @@ enum os_thread_condition os_thread_condition(uint32_t id)
     uint64_t blocked = blocked_signals(id);
     if (belongs_to_emulator(blocked))
         return OS_THREAD_GONE;
-    /* libc blocks every signal for a moment as it starts a thread or a process. */
-    if (blocked & bit_of(os_suspend_signal()))
-        return state == 'S' ? OS_THREAD_DEAF : OS_THREAD_WAITING;
     if (state == 'R')
         return OS_THREAD_RUNNABLE;
+    if (state == 'S' && (blocked & bit_of(os_suspend_signal())) != 0)
+        return OS_THREAD_DEAF;
     uint64_t call;
     return current_call(id, &call) && call == SYS_futex ? OS_THREAD_LOCKED : OS_THREAD_WAITING;
 }

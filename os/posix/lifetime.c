@@ -10,6 +10,7 @@
 
 static pthread_once_t exit_key_once = PTHREAD_ONCE_INIT;
 static pthread_key_t exit_key;
+static bool has_exit_key;
 static void (*exit_callback)(void);
 
 /* The program's own destructors may still use the heap, so this one waits for the last round. */
@@ -24,15 +25,17 @@ static void count_down_to_exit(void *rounds_left)
 
 static void create_exit_key(void)
 {
-    pthread_key_create(&exit_key, count_down_to_exit);
+    has_exit_key = pthread_key_create(&exit_key, count_down_to_exit) == 0;
 }
 
 void os_thread_at_exit(void (*callback)(void))
 {
     exit_callback = callback;
     pthread_once(&exit_key_once, create_exit_key);
-    /* The sanitizers end their own view of a thread in the very last round. */
-    pthread_setspecific(exit_key, (void *)(uintptr_t)(PTHREAD_DESTRUCTOR_ITERATIONS - 1));
+    /* The sanitizers end their own view of a thread in the very last round. Without a key, the next
+     * stop finds that the thread has gone. */
+    if (has_exit_key)
+        pthread_setspecific(exit_key, (void *)(uintptr_t)(PTHREAD_DESTRUCTOR_ITERATIONS - 1));
 }
 
 bool os_thread_spawn(void *(*run)(void *), void *argument)

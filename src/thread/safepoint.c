@@ -14,12 +14,17 @@ struct rendezvous rendezvous;
 
 bool snapshots_reserve(struct snapshots *snapshots, size_t words)
 {
+    const size_t wanted = snapshots->count + words + 2 * SPARE_WORDS;
+    if (wanted <= snapshots->capacity)
+        return true;
+    /* A handler must not take a snapshot in the buffer that has just been freed. */
+    uint64_t signals = os_signals_defer();
     struct vector buffer = {snapshots->words, snapshots->count, snapshots->capacity * WORD_BYTES};
-    if (!vector_reserve(&buffer, WORD_BYTES, snapshots->count + words + 2 * SPARE_WORDS))
-        return false;
+    bool has_grown = vector_reserve(&buffer, WORD_BYTES, wanted);
     snapshots->words = buffer.items;
     snapshots->capacity = buffer.capacity_bytes / WORD_BYTES;
-    return true;
+    os_signals_restore(signals);
+    return has_grown;
 }
 
 /* A plain loop, since a sanitizer's memcpy would object to what lies between variables. */
@@ -161,8 +166,12 @@ static void hold(void *token)
 
 const struct os_suspend_callbacks safepoint_callbacks = {on_interruption, hold};
 
+/* A signal handler may have interrupted the lock's holder in the middle of the store. That thread
+ * needs no snapshot, since nobody else can start a stop. */
 static NOINLINE void make_room(struct thread *self, size_t words)
 {
+    if (current.lock_depth > 0)
+        return;
     heap_lock();
     snapshots_reserve(&self->snapshots, words);
     heap_unlock();

@@ -11,7 +11,7 @@
 #define GRACE (100 * MICROSECOND)
 #define FIRST_NAP (200 * MICROSECOND)
 #define LONGEST_NAP (20 * MILLISECOND)
-#define TIME_TO_REACH_A_POLL (100 * MILLISECOND) /* of the thread's own running */
+#define TIME_TO_ANSWER (100 * MILLISECOND) /* of the thread's own running */
 
 /* How long to wait, since the last answer from anyone. */
 #define PATIENCE_WHEN_DEAF (5 * MILLISECOND)
@@ -150,17 +150,21 @@ static void name_once(struct thread *thread)
 static bool is_locked_out(enum os_thread_condition condition)
 {
     return settings.suspension == SUSPEND_COOPERATIVE && host.replaces_malloc &&
-           condition == OS_THREAD_LOCKED;
+           (condition == OS_THREAD_LOCKED || condition == OS_THREAD_DEAF);
+}
+
+/* libc blocks every signal as a thread starts and ends, and then takes locks. */
+static bool cannot_be_signalled(const struct thread *thread, enum os_thread_condition condition)
+{
+    return settings.suspension != SUSPEND_COOPERATIVE &&
+           (condition == OS_THREAD_DEAF || thread->unreachable);
 }
 
 static uint64_t patience_with(const struct thread *thread, enum os_thread_condition condition)
 {
-    const bool by_signal = settings.suspension != SUSPEND_COOPERATIVE;
-    if (by_signal ? condition == OS_THREAD_DEAF || thread->unreachable : is_locked_out(condition))
+    if (cannot_be_signalled(thread, condition) || is_locked_out(condition))
         return PATIENCE_WHEN_DEAF;
-    if (thread->silent)
-        return PATIENCE_WHEN_HOPELESS;
-    return by_signal && condition == OS_THREAD_RUNNABLE ? PATIENCE_WHEN_STARVED : PATIENCE;
+    return thread->silent ? PATIENCE_WHEN_HOPELESS : PATIENCE;
 }
 
 static void give_up_on(struct thread *thread, enum os_thread_condition condition)
@@ -186,15 +190,12 @@ static void give_up(const struct summons *summons, uint64_t waited)
     }
 }
 
-/* Whether a late thread may be asleep on a lock whose holder has stopped. Without signals any
- * sleeper may be. And libc blocks every signal as a thread starts and ends, and then takes locks.
- */
+/* Whether a late thread may be asleep on a lock whose holder has stopped. */
 static bool may_await_stopped_thread(const struct thread *thread,
                                      enum os_thread_condition condition)
 {
-    if (settings.suspension == SUSPEND_COOPERATIVE)
-        return condition != OS_THREAD_RUNNABLE;
-    return condition == OS_THREAD_DEAF || thread->unreachable;
+    return cannot_be_signalled(thread, condition) ||
+           (settings.suspension == SUSPEND_COOPERATIVE && condition != OS_THREAD_RUNNABLE);
 }
 
 /* How long the thread that everyone waits for had run, when it was first found to be late. */
@@ -203,13 +204,13 @@ struct stopwatch {
     uint64_t start;
 };
 
-/* On a busy machine a thread may wait seconds for a processor. That says nothing of its polls. */
+/* On a busy machine a thread may wait seconds for a processor. That is no fault of its own. */
 static bool is_starved(struct stopwatch *stopwatch, const struct thread *thread)
 {
     uint64_t running_time = os_thread_running_time(thread->os.id);
     if (stopwatch->thread != thread)
         *stopwatch = (struct stopwatch){thread, running_time};
-    return running_time - stopwatch->start < TIME_TO_REACH_A_POLL;
+    return running_time - stopwatch->start < TIME_TO_ANSWER;
 }
 
 /* A thread that is ending may wait for a lock of the system's, whose holder is ending too and waits

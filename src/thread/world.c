@@ -203,13 +203,8 @@ void world_let_others_run(void)
         nap(remaining);
 }
 
-bool world_suspend_one(struct thread *thread)
+static void stop_and_suspend(struct thread *thread)
 {
-    /* Within a stop it has stopped already. */
-    if (is_stopped)
-        thread->suspended = thread->stopped;
-    if (is_stopped || !must_stop(thread))
-        return thread->suspended;
     struct summons summons = {.is_last = true};
     announce_request(true);
     summons_serve(&summons, thread);
@@ -218,6 +213,14 @@ bool world_suspend_one(struct thread *thread)
     thread->suspended = thread->stopped;
     if (!answered)
         world_resume_one(thread);
+}
+
+bool world_suspend_one(struct thread *thread)
+{
+    if (is_stopped)
+        thread->suspended = thread->stopped;
+    else if (must_stop(thread))
+        stop_and_suspend(thread);
     /* It may have been woken to take the lock, and then it would have had to wake the next. */
     os_wake_all(&heap_mutex.mutex.word);
     return thread->suspended;

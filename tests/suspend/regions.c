@@ -182,16 +182,26 @@ static void hold_the_lock_briefly(void)
     sleep_in_region();
 }
 
+static void suspend_within_a_stop(pthread_t thread)
+{
+    GC_stop_world_external();
+    GC_suspend_thread(thread);
+    GC_start_world_external();
+}
+
 /* A thread that is suspended as it waits for the lock must not take the next waiter's turn. */
 TEST(include_the_wait_for_the_lock)
 {
     struct worker *first = worker_start(hold_the_lock_briefly);
     struct worker *second = worker_start(hold_the_lock_briefly);
-    for (int round = 0; round < 30; round++) {
+    for (int round = 0; round < 60; round++) {
         GC_alloc_lock();
         sleep_milliseconds(3);
         GC_alloc_unlock();
-        GC_suspend_thread(first->thread);
+        if (round % 2 == 0)
+            GC_suspend_thread(first->thread);
+        else
+            suspend_within_a_stop(first->thread);
         for (size_t steps = second->steps; second->steps < steps + 2;)
             sleep_in_region();
         GC_resume_thread(first->thread);

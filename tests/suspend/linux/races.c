@@ -276,3 +276,22 @@ TEST(mapping_goes_during_a_pause)
     CHECK_INTACT(worker->watch);
     worker_join(worker);
 }
+
+static void *allocate_and_read_key(void *key)
+{
+    churn(KIB);
+    return pthread_getspecific(*(pthread_key_t *)key);
+}
+
+/* The collector then cannot hear of a thread's end. */
+TEST_WITH(every_key_is_taken, BEFORE_INIT)
+{
+    pthread_key_t first, other;
+    CHECK(pthread_key_create(&first, NULL) == 0);
+    while (pthread_key_create(&other, NULL) == 0)
+        continue;
+    GC_INIT();
+    CHECK(allocate_and_read_key(&first) == NULL);
+    CHECK(join_thread(start_thread(allocate_and_read_key, &first)) == NULL);
+    check_stops_with(poll_once);
+}

@@ -160,6 +160,27 @@ TEST_WITH(names_one_that_goes_on_waiting_for_libc, UNLISTED)
     join_thread(writer);
 }
 
+static void *allocate_with_stream_locked(void *unused)
+{
+    pthread_t writer = lock_a_thread_out();
+    reach_stage(2);
+    sleep_milliseconds(50);
+    free(opaque_pointer(malloc(MIB)));
+    funlockfile(stream);
+    join_thread(writer);
+    return unused;
+}
+
+TEST_WITH(insistent_stop_lets_the_holder_allocate, UNLISTED)
+{
+    pthread_t holder = start_thread(allocate_with_stream_locked, NULL);
+    await_stage(2);
+    GC_stop_world_external();
+    CHECK(ftrylockfile(stream) == 0);
+    GC_start_world_external();
+    join_thread(holder);
+}
+
 static double seconds_run(void)
 {
     struct timespec time;
