@@ -123,8 +123,13 @@ void *GC_call_with_alloc_lock(GC_fn_type function, void *data)
 void GC_stop_world_external(void)
 {
     api_lock_attached();
-    while (world_stop() != NULL)
+    while (world_stop() != NULL) {
+        /* The thread that did not stop may be waiting for one that needs the lock. */
         world_resume();
+        heap_unlock();
+        world_let_others_run();
+        heap_lock();
+    }
 }
 
 void GC_start_world_external(void)
