@@ -101,6 +101,15 @@ def check_refusals(library: Path, programs: Path) -> bool:
     return all(verdicts)
 
 
+def check_gcrun(build: Path, programs: Path) -> bool:
+    command: list[str | Path] = [build / "gcrun", "--dotnet", "--stats", programs / "dotnet"]
+    command += [programs / "workloads.dll", "trees", "0.01"]
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    collected = result.returncode == 0 and "gleaner: cycle" in result.stderr
+    print("ok   gcrun" if collected else f"FAIL gcrun: {result.returncode}\n{result.stderr}")
+    return collected
+
+
 def check_exports(library: Path) -> bool:
     listing = ["nm", "--dynamic", "--defined-only", "--format=just-symbols", str(library)]
     names = subprocess.check_output(listing, text=True).split()
@@ -124,6 +133,7 @@ def check(build: Path) -> bool:
     return (
         subprocess.call([prepare, work / "dotnet", HERE / "features.cs"]) == 0
         and check_exports(library)
+        and check_gcrun(build, work / "dotnet")
         and check_refusals(library, work / "dotnet")
         and main(CASES, VARIANTS, "DOTNET_GCPath", LIBRARY) == 0
         and check_minor_cycles(work)

@@ -4,7 +4,7 @@ EXTRA_DIST += bench/dotnet tests/dotnet/check_dotnet.py tests/dotnet/features.cs
 PHONY_TARGETS += check-dotnet clean-dotnet
 
 if ON_LINUX
-check-dotnet: libgc-dotnet.la
+check-dotnet: libgc-dotnet.la gcrun
 	@python3 -B -u $(srcdir)/tests/dotnet/check_dotnet.py .
 else
 check-dotnet:
