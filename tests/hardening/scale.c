@@ -146,14 +146,17 @@ static void with_heap(size_t mebibytes)
     CHECK_THAT(GC_get_memory_use(), <, mebibytes * MIB / 2);
 }
 
+/* A heap's system time is nearly all the clearing of new pages. In a virtual machine that takes ten
+ * times as long for pages which the host must first supply, as it must for a large heap. */
 static const struct job {
     const char *name;
     void (*run)(size_t size);
+    bool counts_system_time;
 } jobs[] = {
-    {"threads", with_threads},
-    {"mappings", with_mappings},
-    {"finalizers", with_finalizers_and_links},
-    {"heap", with_heap},
+    {"threads", with_threads, true},
+    {"mappings", with_mappings, true},
+    {"finalizers", with_finalizers_and_links, true},
+    {"heap", with_heap, false},
 };
 
 struct cost {
@@ -171,9 +174,11 @@ static struct cost measure(const struct job *job, size_t size)
         double start = seconds_now();
         GC_INIT();
         job->run(size);
-        *cost = (struct cost){processor_seconds(), status_figure("VmHWM")};
-        printf("%-10s %8zu: %6.2f s, %6.2f s of processor, %5zu MiB, %zu cycles\n", job->name, size,
-               seconds_now() - start, cost->seconds, cost->kibibytes / KIB, (size_t)GC_get_gc_no());
+        *cost = (struct cost){user_seconds() + (job->counts_system_time ? system_seconds() : 0),
+                              status_figure("VmHWM")};
+        printf("%-10s %8zu: %6.2f s, %6.2f s user, %6.2f s system, %5zu MiB, %zu cycles\n",
+               job->name, size, seconds_now() - start, user_seconds(), system_seconds(),
+               cost->kibibytes / KIB, (size_t)GC_get_gc_no());
         exit(EXIT_SUCCESS);
     }
     await_child(child);

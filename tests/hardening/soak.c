@@ -38,7 +38,7 @@ static struct gauge {
 /* Sleeps until the process has used no more than its share of a processor, or the time is up. */
 static void rest(double start, double share, double end)
 {
-    double due = start + processor_seconds() / share;
+    double due = start + (user_seconds() + system_seconds()) / share;
     double seconds = (due < end ? due : end) - seconds_now();
     GC_PREPARE_BLOCKING;
     if (seconds > 0)

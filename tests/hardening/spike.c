@@ -10,13 +10,13 @@ enum { HUGE_PAGE = 2 << 20, PIECE = 200 << 10, PIECES = 400, MADVISE_COLLAPSE = 
 
 static void *pieces[PIECES];
 
-/* Returns how many are huge afterwards. */
+/* Returns how many are allowed to be huge. The system may have none to spare just now. */
 static size_t collapse_huge_pages(uintptr_t start, uintptr_t end)
 {
-    size_t huge = 0;
+    size_t allowed = 0;
     for (uintptr_t page = start / HUGE_PAGE * HUGE_PAGE + HUGE_PAGE; page < end; page += HUGE_PAGE)
-        huge += madvise((void *)page, HUGE_PAGE, MADVISE_COLLAPSE) == 0;
-    return huge;
+        allowed += madvise((void *)page, HUGE_PAGE, MADVISE_COLLAPSE) == 0 || errno != EINVAL;
+    return allowed;
 }
 
 static void fill_gaps(void)

@@ -6,17 +6,26 @@
 #include <dirent.h>
 #include <sys/resource.h>
 
-static double seconds_of(int whom)
+static struct rusage usage_of(int whom)
 {
     struct rusage usage;
     CHECK(getrusage(whom, &usage) == 0);
-    return (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
-           (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
+    return usage;
 }
 
-double processor_seconds(void)
+static double sum_in_seconds(struct timeval own, struct timeval children)
 {
-    return seconds_of(RUSAGE_SELF) + seconds_of(RUSAGE_CHILDREN);
+    return (double)(own.tv_sec + children.tv_sec) + (double)(own.tv_usec + children.tv_usec) / 1e6;
+}
+
+double user_seconds(void)
+{
+    return sum_in_seconds(usage_of(RUSAGE_SELF).ru_utime, usage_of(RUSAGE_CHILDREN).ru_utime);
+}
+
+double system_seconds(void)
+{
+    return sum_in_seconds(usage_of(RUSAGE_SELF).ru_stime, usage_of(RUSAGE_CHILDREN).ru_stime);
 }
 
 size_t status_figure(const char *name)

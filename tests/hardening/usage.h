@@ -4,8 +4,9 @@
 
 #include <stddef.h>
 
-/* With the children that have been waited for. */
-double processor_seconds(void);
+/* Both with the children that have been waited for. */
+double user_seconds(void);
+double system_seconds(void);
 
 /* A figure of /proc/self/status, such as "VmHWM". Sizes are in KiB. */
 size_t status_figure(const char *name);
