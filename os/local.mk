@@ -59,7 +59,7 @@ gcrun_os_sources = os/launch.h os/linux/launch.c
 dotnet_os_sources = os/physical.h os/linux/physical.c
 preload_os_sources = \
     os/displaced.h os/lifespan.h os/survey.h os/linux/descriptors.c \
-    os/linux/displaced.c os/linux/page_scan.h os/linux/survey.c \
+    os/linux/entry/displaced.c os/linux/page_scan.h os/linux/survey.c \
     os/linux/unused_stack.c
 if ON_GLIBC
 preload_os_sources += os/linux/glibc/lifespan.c
