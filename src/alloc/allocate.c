@@ -195,19 +195,20 @@ void *allocate_slowly(size_t bytes, unsigned kind)
 }
 
 /* The objects are linked and published while they still count as the bin's. */
-static size_t prepend_run(struct bin *bin, void **list)
+static size_t prepend_run(struct bin *bin, void **list, size_t most_bytes)
 {
     void *first = NULL, **last = &first;
-    size_t count = 0;
-    for (uint64_t run = bin->run; run != 0; run &= run - 1, count++) {
+    size_t bytes = 0;
+    uint64_t run = bin->run;
+    for (; run != 0 && bytes < most_bytes; run &= run - 1, bytes += bin->slot_bytes) {
         *last = (void *)(bin->run_base + (size_t)__builtin_ctzll(run) * bin->slot_bytes);
         last = *last;
     }
     *last = *list;
     AO_store_release((AO_t *)list, (AO_t)first);
     AO_compiler_barrier();
-    bin->run = 0;
-    return count * bin->slot_bytes;
+    bin->run = run;
+    return bytes;
 }
 
 void allocate_many(size_t bytes, unsigned kind, void **list)
@@ -226,10 +227,13 @@ void allocate_many(size_t bytes, unsigned kind, void **list)
         return;
     }
     *list = NULL;
+    const size_t most_bytes = allocation_observer.list_ran_short != NULL ? LIST_BYTES : SIZE_MAX;
     size_t taken = 0;
     do
-        taken += prepend_run(bin, list);
+        taken += prepend_run(bin, list, most_bytes - taken);
     while (taken < LIST_BYTES && bin_next_run(bin));
+    if (taken < LIST_BYTES && allocation_observer.list_ran_short != NULL)
+        allocation_observer.list_ran_short(bin, LIST_BYTES - taken);
     for (void **each = *list; each != NULL; each = allocation_observer.sees_all ? *each : NULL)
         allocation_observe(each, bytes, bin);
 }

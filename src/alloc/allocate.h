@@ -43,6 +43,8 @@ struct allocation_observer {
     void *(*allocated)(void *object, size_t bytes, struct bin *source);
     /* It sees all the rest too, given size_classes.none_is_quick. */
     bool sees_all;
+    /* With this, allocate_many makes lists of one length, and says if a window ends first. */
+    void (*list_ran_short)(struct bin *bin, size_t missing_bytes);
 };
 
 INTERNAL struct allocation_observer allocation_observer;
