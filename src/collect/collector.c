@@ -50,13 +50,16 @@ void collector_finish_sweep(void)
 static void begin(struct cycle_order order)
 {
     collector_finish_sweep();
-    if (order.schedule != SCHEDULE_FULL && !limits_can_track())
+    if (order.schedule != SCHEDULE_FULL && !limits_can_track()) {
         order.schedule = SCHEDULE_FULL;
-    if (order.schedule == SCHEDULE_FULL)
         order.pause_budget_ns = OS_FOREVER;
+    }
     planning_note_begun();
     wipe_stack();
     cycle_begin(&order);
+    /* A full cycle has run out of time. With no tracking, every page counts as written. */
+    if (order.schedule == SCHEDULE_FULL && cycle_is_under_way() && !limits_can_track())
+        cycle_advance(OS_FOREVER);
     note_if_ended();
 }
 
@@ -110,7 +113,9 @@ void collector_make_way(size_t bytes)
             return;
         }
         abandon();
-        planning_plan.schedule = SCHEDULE_FULL; /* or the next could end the same way */
+        /* Or the next could end the same way. */
+        planning_plan.schedule = SCHEDULE_FULL;
+        planning_plan.pause_budget_ns = OS_FOREVER;
     }
     if (!cycle_is_under_way()) {
         spans_free_deferred(DEFERRED_FREES_PER_VISIT);
@@ -138,7 +143,8 @@ bool collector_collect(GC_stop_func should_stop)
     if (cycle_is_under_way())
         abandon();
     cache_flush(&thread_self()->cache);
-    begin((struct cycle_order){.schedule = SCHEDULE_FULL, .should_stop = should_stop});
+    begin((struct cycle_order){
+        .schedule = SCHEDULE_FULL, .pause_budget_ns = OS_FOREVER, .should_stop = should_stop});
     collector_finish_sweep();
     return !cycle_summary()->skipped;
 }

@@ -6,6 +6,7 @@
 #include "src/base/log.h"
 #include "src/base/phases.h"
 #include "src/collect/finalizers.h"
+#include "src/collect/limits.h"
 #include "src/collect/links.h"
 #include "src/collect/pause.h"
 #include "src/heap/check.h"
@@ -137,6 +138,19 @@ static uint64_t next_budget(void)
     return budget;
 }
 
+static void go_on_in_background(void)
+{
+    if (cycle.order.schedule == SCHEDULE_FULL)
+        cycle.order.schedule = cycle.summary.schedule = SCHEDULE_CONCURRENT;
+    if (cycle.order.pause_budget_ns != OS_FOREVER)
+        cycle.order.pause_budget_ns =
+            min_size(cycle.order.pause_budget_ns, limits_longest_pause() / 2);
+    cycle.rounds = 0;
+    cycle.written_pages = SIZE_MAX;
+    cycle.next = STEP_LARGE_ROOTS;
+    large_roots_begin_pass();
+}
+
 static void pause(void)
 {
     struct pause_order order = {cycle.order.schedule, cycle.summary.pauses == 0, next_budget(),
@@ -150,10 +164,7 @@ static void pause(void)
         cycle_totals.skipped++;
         cycle_abandon();
     } else {
-        cycle.rounds = 0;
-        cycle.written_pages = SIZE_MAX;
-        cycle.next = STEP_LARGE_ROOTS;
-        large_roots_begin_pass();
+        go_on_in_background();
     }
 }
 
@@ -247,7 +258,7 @@ void cycle_begin(const struct cycle_order *order)
     cycle.order = *order;
     if (order->schedule == SCHEDULE_MINOR && !cycle.marks_are_valid)
         cycle.order.schedule =
-            order->pause_budget_ns == OS_FOREVER ? SCHEDULE_FULL : SCHEDULE_CONCURRENT;
+            order->pause_budget_ns >= limits_longest_pause() ? SCHEDULE_FULL : SCHEDULE_CONCURRENT;
     const enum schedule schedule = cycle.order.schedule;
     const bool may_go_on = cycle.order.pause_budget_ns != OS_FOREVER;
     cycle.summary = (struct cycle_summary){.schedule = schedule};

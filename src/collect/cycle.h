@@ -5,8 +5,9 @@
  *   concurrent  clear the marks, protect the heap, and take the roots in a short pause
  *
  * A cycle whose pause runs out of time goes on in the background: trace, rescan written pages until
- * few remain, and pause again. Helpers only mark. Every other step, and so every pause and every
- * callback, happens on a thread of the program's, inside one of its calls.
+ * few remain, and pause again. A full one is from then on a concurrent one. Helpers only mark.
+ * Every other step, and so every pause and every callback, happens on a thread of the program's,
+ * inside one of its calls.
  *
  * Everything here needs the heap lock. */
 #ifndef SRC_COLLECT_CYCLE_H

@@ -27,14 +27,25 @@ static bool may_try_tracking(void)
            (tracking_refusal == NULL || GC_gc_no - refused_at >= CYCLES_BETWEEN_TRACKING_ATTEMPTS);
 }
 
+/* Each pause runs every object's mark procedure, so more pauses would be no shorter. */
+static bool has_many_mark_procedures(void)
+{
+    return footprint_of_layout(LAYOUT_CLIENT_CODE) > footprint.span_bytes / 2;
+}
+
 /* Writes to a preloaded program's mappings are not tracked, so every pause reads them all. And one
  * that frees properly should not pay for faults. */
+static bool suits_preloaded(const struct pacer *pacer)
+{
+    return pacer->fruitless_streak == 0 && pacer->roots < pacer->scanned / 4 &&
+           pacer->roots < MOST_UNTRACKED_ROOTS;
+}
+
 static bool tracking_could_pay(const struct pacer *pacer)
 {
-    return !host.replaces_malloc || settings.enable_incremental ||
-           settings.schedule != SCHEDULE_AUTO ||
-           (pacer->fruitless_streak == 0 && pacer->roots < pacer->scanned / 4 &&
-            pacer->roots < MOST_UNTRACKED_ROOTS);
+    if (settings.enable_incremental || settings.schedule != SCHEDULE_AUTO)
+        return true;
+    return !has_many_mark_procedures() && (!host.replaces_malloc || suits_preloaded(pacer));
 }
 
 bool limits_can_track(void)
@@ -77,8 +88,9 @@ static size_t most_goal(void)
 struct pacer_limits limits_for(const struct pacer *pacer)
 {
     /* A preloaded program's roots are heaps of its own. */
-    size_t least =
-        host.replaces_malloc ? LEAST_MALLOC_ALLOWANCE + pacer->roots / 2 : LEAST_ALLOWANCE;
+    size_t least = host.replaces_malloc && footprint_has_much_malloc()
+                       ? LEAST_MALLOC_ALLOWANCE + pacer->roots / 2
+                       : LEAST_ALLOWANCE;
     return (struct pacer_limits){
         .least_goal = least_heap,
         .most_goal = most_goal(),

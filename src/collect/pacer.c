@@ -7,6 +7,7 @@
 #define LEAST_RETRY_GAP (512 * KIB)
 #define GOAL_HALF_LIFE (2.0 * SECOND)
 #define LARGE_HEAP (256.0 * MIB)
+#define SMALL_HEAP (32 * MIB)
 #define INTOLERABLE_PAUSE (50.0 * MILLISECOND)
 #define AFFORDABLE_SHARE 0.05
 #define WORTH_A_TRIAL (200 * MICROSECOND)
@@ -171,6 +172,13 @@ static size_t headroom(const struct pacer *pacer, size_t room)
     return needed > 0 && needed < (double)room / 3 ? max_size((size_t)needed, room / 16) : room / 8;
 }
 
+/* A prediction can be far out: the first, or one from before the heap changed its shape. */
+static uint64_t fallback_budget(const struct pacer_limits *limits)
+{
+    return max_size(limits->longest_pause_ns,
+                    limits->pauses_first ? 0 : (uint64_t)INTOLERABLE_PAUSE);
+}
+
 static struct plan usual_plan(const struct pacer *pacer, const struct pacer_limits *limits)
 {
     struct plan plan = {.schedule = SCHEDULE_FULL, .pause_budget_ns = OS_FOREVER};
@@ -185,6 +193,8 @@ static struct plan usual_plan(const struct pacer *pacer, const struct pacer_limi
         plan.schedule = SCHEDULE_CONCURRENT;
         plan.trigger -= headroom(pacer, room);
         plan.pause_budget_ns = limits->longest_pause_ns / 2;
+    } else if (automatic && plan.goal > SMALL_HEAP) {
+        plan.pause_budget_ns = fallback_budget(limits);
     }
 
     plan.wants_protection = limits->forced == SCHEDULE_MINOR || (automatic && pacer->uses_minors);

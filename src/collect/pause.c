@@ -17,6 +17,7 @@
 #include "src/thread/world.h"
 
 #define WORTH_SHARING MIB
+#define AMPLE_BUDGET (50 * MILLISECOND)
 #define SETTLING_TIME (200 * MICROSECOND)
 #define BETWEEN_QUESTIONS MILLISECOND
 
@@ -67,9 +68,14 @@ static const char *stop_with_roots_settled(void)
     }
 }
 
+bool pause_spares_malloc(void)
+{
+    return now_pausing.order != NULL && now_pausing.order->spares_malloc;
+}
+
 static bool is_unhurried(void)
 {
-    return now_pausing.order->budget_ns == OS_FOREVER && now_pausing.order->should_stop == NULL;
+    return now_pausing.order->budget_ns >= AMPLE_BUDGET && now_pausing.order->should_stop == NULL;
 }
 
 static void mark_whole(const struct root *root)
@@ -147,6 +153,7 @@ static void trace(const struct pause_order *order, uint64_t deadline, struct pau
     uint64_t start = phase_begin();
     result->failure = roots_each(mark_root);
     phase_end(PHASE_ROOTS, start);
+    now_pausing.order = NULL;
     result->root_bytes = now_pausing.root_bytes;
     large_roots_end_pause();
     if (result->failure != NULL)

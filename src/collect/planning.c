@@ -93,7 +93,7 @@ void planning_review(void)
         .cost_ns = summary->cost_ns,
         .trace_ns = summary->trace_ns,
         .markers = summary->markers,
-        .fruitless = summary->spared && found_little,
+        .fruitless = summary->spared && found_little && footprint_has_much_malloc(),
         .skipped = summary->skipped,
     };
     struct pacer_limits now = limits_for(&state.pacer);

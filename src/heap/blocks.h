@@ -12,6 +12,7 @@ struct footprint {
     size_t limit;           /* on the extent; SIZE_MAX for none */
     size_t goal;            /* past this, resident free memory is given up for each new block */
     size_t traded_bytes;    /* how much of free blocks has gone that way, ever */
+    size_t kind_bytes[KIND_COUNT]; /* their sum is span_bytes */
 };
 
 INTERNAL struct footprint footprint;
@@ -19,6 +20,21 @@ INTERNAL struct footprint footprint;
 static inline size_t footprint_resident(void)
 {
     return footprint.span_bytes - footprint.hollow_bytes + footprint.dirty_bytes;
+}
+
+/* A preloaded collector may still be serving a client of libgc, which expects what it would get if
+ * it were linked. */
+static inline bool footprint_has_much_malloc(void)
+{
+    return footprint.kind_bytes[KIND_MALLOC] >= footprint.span_bytes / 8;
+}
+
+static inline size_t footprint_of_layout(enum layout layout)
+{
+    size_t bytes = 0;
+    for (size_t kind = 0; kind < KIND_COUNT; kind++)
+        bytes += kinds[kind].layout == layout ? footprint.kind_bytes[kind] : 0;
+    return bytes;
 }
 
 /* The heap's size as libgc reports it: all but what was given back. */

@@ -9,6 +9,7 @@ struct totals {
     size_t used_bytes[2];
     size_t span_bytes;
     size_t hollow_bytes;
+    size_t kind_bytes[KIND_COUNT];
     size_t dirty_bytes;
 };
 
@@ -63,6 +64,7 @@ static const char *check_span(size_t span, struct totals *totals)
     totals->used_bytes[heap.blocks[span].scan != SCAN_NOTHING] +=
         (span_slots(span) - record->free_slots) * record->slot_bytes;
     totals->span_bytes += (size_t)record->blocks * BLOCK_BYTES;
+    totals->kind_bytes[heap.blocks[span].kind] += (size_t)record->blocks * BLOCK_BYTES;
     totals->hollow_bytes += (size_t)record->hollow_pages * SMALL_PAGE;
     return check_states(span);
 }
@@ -81,6 +83,7 @@ const char *heap_check(void)
         return "the bytes in use are miscounted";
     if (totals.span_bytes != footprint.span_bytes ||
         totals.hollow_bytes != footprint.hollow_bytes ||
+        memcmp(totals.kind_bytes, footprint.kind_bytes, sizeof totals.kind_bytes) != 0 ||
         totals.dirty_bytes != footprint.dirty_bytes)
         return "the footprint is miscounted";
     return NULL;

@@ -69,6 +69,7 @@ static void describe_blocks(size_t first, size_t end, struct block descriptor)
 {
     uint32_t states = descriptor.states;
     descriptor.states = 0;
+    footprint.kind_bytes[descriptor.kind] += (end - first) * BLOCK_BYTES;
     for (size_t block = first; block < end; block++) {
         heap.spans[block].heat = heap.spans[block].rest = 0;
         heap.blocks[block] = descriptor;
@@ -78,6 +79,7 @@ static void describe_blocks(size_t first, size_t end, struct block descriptor)
 
 static void give_blocks(size_t first, size_t count)
 {
+    footprint.kind_bytes[heap.blocks[first].kind] -= count * BLOCK_BYTES;
     for (size_t block = first; block < first + count; block++)
         heap.blocks[block] = (struct block){.span = (uint32_t)block};
     blocks_give(first, count);

@@ -2,6 +2,7 @@
 
 #include "os/memory.h"
 #include "src/base/host.h"
+#include "src/heap/blocks.h"
 
 /* These are offsets in the heap, since an address in static data would keep its object. */
 static size_t thinned_end;
@@ -38,7 +39,7 @@ void thinning_note_released(struct range range)
 void thinning_note_taken(struct range range)
 {
     /* A large block of malloc's is often hardly touched. */
-    if (host.replaces_malloc && range_size(range) >= LARGEST_SMALL)
+    if (host.replaces_malloc && footprint_has_much_malloc() && range_size(range) >= LARGEST_SMALL)
         return;
     struct range pages = huge_pages_around(range);
     if (pages.start < thinned_end)

@@ -16,6 +16,17 @@ TEST(keeps_blocks_in_pointer_free_objects)
     lists_check(places, 1);
 }
 
+/* Here the collector keeps all of malloc's blocks, sooner than search for them. */
+TEST(keeps_few_blocks_in_many_pointer_free_bytes)
+{
+    struct node **places = GC_MALLOC_ATOMIC(64 * MIB);
+    lists_fill(places, 1);
+    scrub_stack();
+    churn_through_cycles(3);
+    leak_and_check_bounded();
+    lists_check(places, 1);
+}
+
 TEST(cannot_narrow_the_roots)
 {
     static struct node *places[LISTS];

@@ -168,6 +168,34 @@ TEST(refused_later)
     check_across(refuse_reports);
 }
 
+/* No cycle has shown how long a trace takes, so the first is a full one, and far too long. */
+TEST_WITH(of_a_full_cycle_that_runs_out_of_time, BEFORE_INIT | UNLISTED)
+{
+    if (case_argument(0) != 0)
+        forbid_system_call(SYS_userfaultfd, EPERM);
+    GC_INIT();
+    GC_set_time_limit(0);
+    CHECK(GC_expand_hp(48 * MIB));
+    old_table = GC_MALLOC(sizeof(slot) * PAGE_SLOTS * BATCH);
+    struct watch *watch = watch_pages(old_table);
+    void **list = NULL;
+    for (uint64_t random = 1; GC_get_gc_no() == 0;) {
+        /* Each new node takes over an object from the table, and hands back the last one's. */
+        slot *place = &old_table[random_below(&random, BATCH) * PAGE_SLOTS];
+        void **node = GC_MALLOC(2 * sizeof *node);
+        node[0] = list;
+        node[1] = *place;
+        *place = list != NULL ? list[1] : NULL;
+        if (list != NULL)
+            list[1] = NULL;
+        list = node;
+    }
+    scrub_stack();
+    churn(16 * MIB);
+    CHECK_INTACT(watch);
+    opaque_pointer(list);
+}
+
 /* Many sandboxes kill a process for a call that they do not know. */
 TEST_WITH(not_tried_under_a_filter, BEFORE_INIT | UNLISTED)
 {
