@@ -13,6 +13,9 @@
 /* A freed object this large goes back to the system at once. */
 #define HUGE_OBJECT (64 * MIB)
 
+/* A large object changes size in these steps, so that most short appends need no lock. */
+enum { RESIZING_STEP = 512 };
+
 struct object object_to_change(uintptr_t address, const char *caller)
 {
     if (!heap_holds(address))
@@ -80,10 +83,12 @@ bool resize_in_place(const struct object *object, size_t bytes)
     const struct kind *kind = &kinds[object->kind];
     size_t end = object->bytes;
     if (heap.blocks[object->span].granules == 0) {
-        if (bytes <= LARGEST_SMALL / 2 || bytes > blocks_capacity() || kind_is_delicate(kind) ||
-            !resize_large(object, bytes))
+        if (bytes <= LARGEST_SMALL / 2 || bytes > blocks_capacity() || kind_is_delicate(kind))
             return false;
-        end = min_size(end, align_up(bytes, GRANULE));
+        size_t rounded = align_up(bytes, RESIZING_STEP);
+        if (rounded != object->bytes && !resize_large(object, rounded))
+            return false;
+        end = min_size(end, rounded);
     } else if (bytes > object->bytes ||
                (bytes < object->bytes / 2 && object->bytes > 2 * GRANULE)) {
         return false;
