@@ -17,7 +17,8 @@ collector_sources += \
 collector_sources += \
     src/thread/heap_lock.c src/thread/heap_lock.h src/thread/safepoint.c src/thread/safepoint.h \
     src/thread/state.c src/thread/state.h src/thread/thread.c src/thread/thread.h \
-    src/thread/summons.c src/thread/summons.h src/thread/world.c src/thread/world.h
+    src/thread/summons.c src/thread/summons.h src/thread/watchdog.c src/thread/watchdog.h \
+    src/thread/world.c src/thread/world.h
 
 collector_sources += \
     src/mark/large_roots.c src/mark/large_roots.h src/mark/marker.c src/mark/marker.h \

@@ -2,22 +2,14 @@
 
 #include "os/process.h"
 #include "os/sync.h"
-#include "src/base/host.h"
-#include "src/base/log.h"
 #include "src/base/settings.h"
 #include "src/thread/safepoint.h"
+#include "src/thread/watchdog.h"
 
 #define SPIN_TIME (20 * MICROSECOND)
 #define GRACE (100 * MICROSECOND)
 #define FIRST_NAP (200 * MICROSECOND)
 #define LONGEST_NAP (20 * MILLISECOND)
-#define TIME_TO_ANSWER (100 * MILLISECOND) /* of the thread's own running */
-
-/* How long to wait, since the last answer from anyone. */
-#define PATIENCE_WHEN_DEAF (5 * MILLISECOND)
-#define PATIENCE_WHEN_HOPELESS (20 * MILLISECOND)
-#define PATIENCE SECOND
-#define PATIENCE_WHEN_STARVED (20 * SECOND)
 
 static bool wake_is_due;
 
@@ -44,10 +36,8 @@ void summons_dismiss(struct thread *thread)
     if (duty == DUTY_RELEASE)
         os_resume(&thread->os);
     wake_is_due |= duty == DUTY_WAKE || duty == DUTY_RELEASE;
-    if (duty != DUTY_EXCUSE) {
-        thread->silent = false;
-        thread->locked_out_since = 0;
-    }
+    if (duty != DUTY_EXCUSE)
+        watchdog_note_answer(thread);
     thread->stopped = false;
 }
 
@@ -125,92 +115,11 @@ static bool wait_for(struct summons *summons, uint64_t duration)
     }
 }
 
-static void name_once(struct thread *thread)
-{
-    if (thread->reported)
-        return;
-    thread->reported = true;
-    char activity[96], place[256] = "";
-    os_thread_describe(thread->os.id, activity, sizeof activity);
-    if (settings.suspension != SUSPEND_COOPERATIVE) {
-        log_line("thread %u (%s) did not answer the request to stop", thread->os.id, activity);
-        return;
-    }
-    if (thread->last_poll != 0)
-        os_code_describe(thread->last_poll, place, sizeof place);
-    log_problem("thread %u (%s) has not reached a poll%s%s; nothing is reclaimed until it polls or "
-                "enters a blocking region",
-                thread->os.id, activity, thread->last_poll != 0 ? "; it was last seen at " : "",
-                place);
-}
-
-/* The program's own waits are regions, so this one is for a lock of libc's. Its holder may be in
- * malloc, where it waits for the heap lock or is the very thread that collects. The wait then ends
- * only after the stop has, and is no fault of the program's. */
-static bool is_locked_out(enum os_thread_condition condition)
-{
-    return settings.suspension == SUSPEND_COOPERATIVE && host.replaces_malloc &&
-           (condition == OS_THREAD_LOCKED || condition == OS_THREAD_DEAF);
-}
-
-/* libc blocks every signal as a thread starts and ends, and then takes locks. */
-static bool cannot_be_signalled(const struct thread *thread, enum os_thread_condition condition)
-{
-    return settings.suspension != SUSPEND_COOPERATIVE &&
-           (condition == OS_THREAD_DEAF || thread->unreachable);
-}
-
-static uint64_t patience_with(const struct thread *thread, enum os_thread_condition condition)
-{
-    if (cannot_be_signalled(thread, condition) || is_locked_out(condition))
-        return PATIENCE_WHEN_DEAF;
-    return thread->silent ? PATIENCE_WHEN_HOPELESS : PATIENCE;
-}
-
-static void give_up_on(struct thread *thread, enum os_thread_condition condition)
-{
-    if (is_locked_out(condition)) {
-        if (thread->locked_out_since == 0)
-            thread->locked_out_since = os_now();
-        if (os_now() - thread->locked_out_since < PATIENCE)
-            return;
-    }
-    thread->silent = true;
-    name_once(thread);
-}
-
 static void give_up(const struct summons *summons, uint64_t waited)
 {
-    for (struct thread *thread = summons->awaited; thread != NULL; thread = thread->next_awaited) {
-        if (has_answered(thread))
-            continue;
-        enum os_thread_condition condition = os_thread_condition(thread->os.id);
-        if (waited > patience_with(thread, condition))
-            give_up_on(thread, condition);
-    }
-}
-
-/* Whether a late thread may be asleep on a lock whose holder has stopped. */
-static bool may_await_stopped_thread(const struct thread *thread,
-                                     enum os_thread_condition condition)
-{
-    return cannot_be_signalled(thread, condition) ||
-           (settings.suspension == SUSPEND_COOPERATIVE && condition != OS_THREAD_RUNNABLE);
-}
-
-/* How long the thread that everyone waits for had run, when it was first found to be late. */
-struct stopwatch {
-    const struct thread *thread;
-    uint64_t start;
-};
-
-/* On a busy machine a thread may wait seconds for a processor. That is no fault of its own. */
-static bool is_starved(struct stopwatch *stopwatch, const struct thread *thread)
-{
-    uint64_t running_time = os_thread_running_time(thread->os.id);
-    if (stopwatch->thread != thread)
-        *stopwatch = (struct stopwatch){thread, running_time};
-    return running_time - stopwatch->start < TIME_TO_ANSWER;
+    for (struct thread *thread = summons->awaited; thread != NULL; thread = thread->next_awaited)
+        if (!has_answered(thread))
+            watchdog_note_failure(thread, waited);
 }
 
 /* A thread that is ending may wait for a lock of the system's, whose holder is ending too and waits
@@ -223,7 +132,7 @@ static bool must_be_helped(const struct thread *thread)
 static enum summons_outcome keep_watch(struct summons *summons)
 {
     uint64_t nap = FIRST_NAP, last_progress = os_now();
-    struct stopwatch stopwatch = {0};
+    struct watchdog watchdog = {0};
     for (;; nap = min_size(2 * nap, LONGEST_NAP)) {
         if (settings.suspension == SUSPEND_COOPERATIVE)
             divert_awaited(summons);
@@ -248,14 +157,9 @@ static enum summons_outcome keep_watch(struct summons *summons)
             summons->awaited = late->next_awaited;
             bury(late);
             nap = FIRST_NAP / 2;
-            continue;
-        }
-        if (!late->silent && !summons->is_last && waited > PATIENCE_WHEN_DEAF &&
-            may_await_stopped_thread(late, condition))
+        } else if (!summons->is_last && watchdog_advises_retry(late, condition, waited)) {
             return SUMMONS_OBSTRUCTED;
-        bool is_excused = condition == OS_THREAD_RUNNABLE && !late->silent &&
-                          is_starved(&stopwatch, late) && waited < PATIENCE_WHEN_STARVED;
-        if (!is_excused && waited > patience_with(late, condition)) {
+        } else if (watchdog_despairs(&watchdog, late, condition, waited)) {
             give_up(summons, waited);
             return SUMMONS_IGNORED;
         }

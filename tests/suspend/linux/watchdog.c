@@ -166,6 +166,7 @@ static void *allocate_with_stream_locked(void *unused)
     reach_stage(2);
     sleep_milliseconds(50);
     free(opaque_pointer(malloc(MIB)));
+    reach_stage(3);
     funlockfile(stream);
     join_thread(writer);
     return unused;
@@ -176,8 +177,9 @@ TEST_WITH(insistent_stop_lets_the_holder_allocate, UNLISTED)
     pthread_t holder = start_thread(allocate_with_stream_locked, NULL);
     await_stage(2);
     GC_stop_world_external();
-    CHECK(ftrylockfile(stream) == 0);
+    bool has_allocated = has_reached_stage(3);
     GC_start_world_external();
+    CHECK(has_allocated);
     join_thread(holder);
 }
 
