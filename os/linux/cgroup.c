@@ -20,7 +20,8 @@ static bool read_numbers(const char *folder, const char *name, uint64_t *numbers
 {
     char path[PATH_BYTES + 32], line[64];
     snprintf(path, sizeof path, "%s/%s", folder, name);
-    if (!text_file_find(path, "", line, sizeof line))
+    /* A line that fills the buffer may have lost the end of a number. */
+    if (!text_file_find(path, "", line, sizeof line) || strlen(line) == sizeof line - 1)
         return false;
     const char *text = line;
     for (size_t i = 0; i < count; i++)
