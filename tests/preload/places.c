@@ -58,8 +58,7 @@ TEST(anonymous_shared_mapping)
     check_place(map_with(MIB, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1), 1000);
 }
 
-/* The kernel refuses to read into a page that is not writable, or to send from an unreadable one.
- */
+/* The kernel will not read into a page that is not writable, nor send from an unreadable one. */
 static void check_protection(void *page, int protection)
 {
     int ends[2];

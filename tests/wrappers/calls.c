@@ -430,8 +430,6 @@ TEST(children_and_file_locks)
     WAITS_FOR(unlock_file, fcntl(other, F_OFD_SETLKW, &whole) == 0);
 }
 
-#ifdef __GLIBC__
-
 TEST(streams)
 {
     char *line = NULL;
@@ -479,5 +477,3 @@ TEST(glibc_variants)
     CHECK(__recvfrom_chk(ends[0], bytes, 8, 8, 0, &sender, &length) == 8 && length < sizeof sender);
     stop_collecting();
 }
-
-#endif

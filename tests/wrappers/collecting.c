@@ -1,4 +1,4 @@
-/* The thread that collects in the background of a test. */
+/* The thread that collects in the background of a test, and a check that it stops the others. */
 #include "tests/wrappers/wrappers.h"
 
 static pthread_t collector;
@@ -24,4 +24,28 @@ void stop_collecting(void)
     CHECK_THAT(GC_get_gc_no(), >, cycles_before);
     may_end = true;
     CHECK(pthread_join(collector, NULL) == 0);
+}
+
+atomic_ulong turns;
+
+static void check_standstill(GC_EventType event)
+{
+    static unsigned long turns_at_stop;
+    if (event == GC_EVENT_MARK_START)
+        turns_at_stop = turns;
+    if (event == GC_EVENT_MARK_END) {
+        usleep(1000);
+        CHECK_THAT(turns, ==, turns_at_stop);
+    }
+}
+
+void watch_for_standstill(void)
+{
+    GC_set_on_collection_event(check_standstill);
+}
+
+void run_through_cycles(void)
+{
+    for (GC_word goal = GC_get_gc_no() + 10; GC_get_gc_no() < goal; turns++)
+        GC_SAFEPOINT();
 }

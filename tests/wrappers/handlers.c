@@ -89,30 +89,16 @@ TEST(interrupt_or_restart_as_asked)
     while_signalled(be_restarted);
 }
 
-static atomic_ulong turns;
-static unsigned long turns_at_stop;
-
-static void check_standstill(GC_EventType event)
-{
-    if (event == GC_EVENT_MARK_START)
-        turns_at_stop = turns;
-    if (event == GC_EVENT_MARK_END) {
-        usleep(1000);
-        CHECK_THAT(turns, ==, turns_at_stop);
-    }
-}
-
-static void spin_through_cycles(int number)
+static void spin_in_handler(int number)
 {
     (void)number;
-    for (GC_word goal = GC_get_gc_no() + 5; GC_get_gc_no() < goal; turns++)
-        GC_SAFEPOINT();
+    run_through_cycles();
 }
 
 TEST(stop_with_the_world)
 {
-    GC_set_on_collection_event(check_standstill);
-    handle(SIGALRM, spin_through_cycles, 0);
+    watch_for_standstill();
+    handle(SIGALRM, spin_in_handler, 0);
     sigset_t none;
     sigemptyset(&none);
     block_signal(SIGALRM);
@@ -142,14 +128,14 @@ static NOINLINE void wait_and_jump(struct watch *watch)
 
 TEST(may_jump_out)
 {
-    GC_set_on_collection_event(check_standstill);
+    watch_for_standstill();
     handle(SIGUSR1, jump_out, 0);
     block_signal(SIGUSR1);
     start_collecting();
     struct watch *watch = watch_new();
     for (int i = 0; i < BATCH; i++)
         wait_and_jump(watch);
-    spin_through_cycles(0);
+    run_through_cycles();
     stop_collecting();
     CHECK_RECLAIMED(watch); /* no snapshot is left behind */
 }
@@ -157,7 +143,7 @@ TEST(may_jump_out)
 static void spin_in_cleanup(void *unused)
 {
     (void)unused;
-    spin_through_cycles(0);
+    run_through_cycles();
 }
 
 static void *wait_for_cancellation(void *unused)
@@ -171,7 +157,7 @@ static void *wait_for_cancellation(void *unused)
 
 TEST(of_cancellation_stop_with_the_world)
 {
-    GC_set_on_collection_event(check_standstill);
+    watch_for_standstill();
     start_collecting();
     pthread_t thread = start_thread(wait_for_cancellation, NULL);
     await_stage(1);

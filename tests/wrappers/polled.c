@@ -1,6 +1,4 @@
-/* A program with no annotations. It must stop in each shape of loop when the compiler inserts
- * polls.
- */
+/* A program with no annotations. The compiler's polls must stop it in each shape of loop. */
 #include <gc.h>
 
 #include <pthread.h>

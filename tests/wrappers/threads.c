@@ -98,25 +98,6 @@ TEST_WITH(from_timers_and_aio, UNLISTED)
     stop_collecting();
 }
 
-static atomic_ulong turns;
-static unsigned long turns_at_stop;
-
-static void check_standstill(GC_EventType event)
-{
-    if (event == GC_EVENT_MARK_START)
-        turns_at_stop = turns;
-    if (event == GC_EVENT_MARK_END)
-        CHECK_THAT(turns, ==, turns_at_stop);
-}
-
-/* Fails if the calling thread wrongly counts as blocked. */
-static void run_through_cycles(void)
-{
-    GC_set_on_collection_event(check_standstill);
-    for (GC_word goal = GC_get_gc_no() + 10; GC_get_gc_no() < goal; turns++)
-        GC_SAFEPOINT();
-}
-
 static int sleep_for_good(void *unused)
 {
     (void)unused;
@@ -133,6 +114,7 @@ TEST_WITH(from_raw_clone, UNLISTED)
     start_collecting();
     CHECK(clone(sleep_for_good, stack + MIB, flags, NULL) > 0);
     await_stage(1);
+    watch_for_standstill();
     run_through_cycles();
     hold_through_cycles();
     stop_collecting();
@@ -167,6 +149,7 @@ TEST(vfork_children_leave_the_parent_alone)
         pause();
         _exit(0);
     }
+    watch_for_standstill();
     run_through_cycles();
     check_exit(child, SIGALRM);
     CHECK(signal(SIGUSR1, SIG_DFL) == do_nothing);

@@ -1,5 +1,4 @@
-/* What the tests of libc's wrappers share. They link libgc-preload, and call libc by its own names.
- */
+/* What the tests of the wrappers share. They link libgc-preload, and call libc by name. */
 #ifndef TESTS_WRAPPERS_WRAPPERS_H
 #define TESTS_WRAPPERS_WRAPPERS_H
 
@@ -58,5 +57,11 @@ static inline mqd_t open_private_queue(void)
 /* A thread that collects over and over. Stopping it checks that it did. */
 void start_collecting(void);
 void stop_collecting(void);
+
+/* After the first call, a turn that is taken during a trace fails the test. The second takes turns
+ * for some cycles, and so fails if its thread wrongly counts as blocked. */
+extern atomic_ulong turns;
+void watch_for_standstill(void);
+void run_through_cycles(void);
 
 #endif

@@ -9,7 +9,7 @@
 #include "os/linux/syscall.h"
 #include "os/process.h"
 #include "src/collect/pause.h"
-#include "src/heap/heap.h"
+#include "src/mark/marker.h"
 #include "src/preload/process_roots.h"
 #include "src/thread/heap_lock.h"
 
@@ -167,7 +167,7 @@ static void add_one(struct holding holding)
 
 void held_add_value(channel_id channel, int signal, const void *value)
 {
-    const uintptr_t untagged = (uintptr_t)value & ((UINT64_C(1) << 47) - 1);
+    const uintptr_t untagged = (uintptr_t)value & marking_sieve().address_mask;
     if (heap_holds(untagged))
         add_one((struct holding){.pointer = untagged,
                                  .channel = channel,

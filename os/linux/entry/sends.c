@@ -32,7 +32,7 @@ static void consider(struct search *search, const char *start, const char *end)
 {
     uint64_t word = 0;
     memcpy(&word, start, end - start >= WORD_BYTES ? WORD_BYTES : POINTER_BYTES);
-    const uintptr_t address = word & ((UINT64_C(1) << 47) - 1);
+    const uintptr_t address = word & marking_sieve().address_mask;
     if (!names_block(address, word != address))
         return;
     struct holding *holding = &search->holding;
