@@ -89,12 +89,16 @@ static bool visit_heap(struct claim *claim)
     return claimed;
 }
 
+/* A hole starts at each slot of the set whose neighbour below is not in it. */
 static void anchor_holes(size_t span, const struct slot_set *set)
 {
-    for (size_t first, end = set->first;
-         (first = bits_find(slot_bits(set), end, set->end, true)) < set->end;) {
-        end = bits_find(slot_bits(set), first, set->end, false);
-        span_states(span)[first] |= anchor_for(HEADER_BYTES);
+    uint8_t *states = span_states(span);
+    uint64_t carried = 0;
+    for (size_t word = set->first / 64; word * 64 < set->end; word++) {
+        const uint64_t slots = set->bits[word];
+        for (uint64_t starts = slots & ~(slots << 1 | carried); starts != 0; starts &= starts - 1)
+            states[word * 64 + (size_t)__builtin_ctzll(starts)] |= anchor_for(HEADER_BYTES);
+        carried = slots >> 63;
     }
 }
 
