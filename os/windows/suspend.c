@@ -128,6 +128,8 @@ void os_resume(const struct os_thread *thread)
 {
     KEEP_LAST_ERROR;
     struct hold **link = link_to(thread->id);
+    if (*link == NULL)
+        return;
     ResumeThread((*link)->thread);
     CloseHandle((*link)->thread);
     move_hold(link, &spare_holds);
