@@ -193,9 +193,9 @@ static double seconds_run(void)
 /* Beside a process that spins, it gets a three-hundredth of the processor. */
 static void *poll_when_idle(void *unused)
 {
-    CHECK(sched_setscheduler(0, SCHED_IDLE, &(struct sched_param){0}) == 0);
+    CHECK(pthread_setschedparam(pthread_self(), SCHED_IDLE, &(struct sched_param){0}) == 0);
     reach_stage(1);
-    for (double end = seconds_run() + 0.012; seconds_run() < end;)
+    for (double end = seconds_run() + 0.008; seconds_run() < end;)
         continue;
     await_stage(2);
     return unused;
