@@ -227,13 +227,11 @@ void allocate_many(size_t bytes, unsigned kind, void **list)
         return;
     }
     *list = NULL;
-    const size_t most_bytes = allocation_observer.list_ran_short != NULL ? LIST_BYTES : SIZE_MAX;
+    bool (*const next_run)(struct bin *) = allocation_observer.next_run_of_list;
     size_t taken = 0;
     do
-        taken += prepend_run(bin, list, most_bytes - taken);
-    while (taken < LIST_BYTES && bin_next_run(bin));
-    if (taken < LIST_BYTES && allocation_observer.list_ran_short != NULL)
-        allocation_observer.list_ran_short(bin, LIST_BYTES - taken);
+        taken += prepend_run(bin, list, next_run != NULL ? LIST_BYTES - taken : SIZE_MAX);
+    while (taken < LIST_BYTES && (next_run != NULL ? next_run(bin) : bin_next_run(bin)));
     for (void **each = *list; each != NULL; each = allocation_observer.sees_all ? *each : NULL)
         allocation_observe(each, bytes, bin);
 }

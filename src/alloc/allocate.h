@@ -43,8 +43,8 @@ struct allocation_observer {
     void *(*allocated)(void *object, size_t bytes, struct bin *source);
     /* It sees all the rest too, given size_classes.none_is_quick. */
     bool sees_all;
-    /* With this, allocate_many makes lists of one length, and says if a window ends first. */
-    void (*list_ran_short)(struct bin *bin, size_t missing_bytes);
+    /* Stands for bin_next_run in allocate_many, which then may stop in the middle of a run. */
+    bool (*next_run_of_list)(struct bin *bin);
 };
 
 INTERNAL struct allocation_observer allocation_observer;
