@@ -20,9 +20,12 @@ void os_tracking_forget(void);
 /* Takes in newly mapped memory, all of it written. */
 void os_tracking_watch(struct range range);
 
-/* Several threads may call these three at once. */
+/* Several threads may call the rest at once. */
 void os_tracking_each_written(struct range range, range_visitor *visit, void *context);
 void os_tracking_protect(struct range range);
 void os_tracking_unprotect(struct range range);
+
+/* Protects the written pages, and then visits them. It costs less than a call for each run. */
+void os_tracking_take_written(struct range range, range_visitor *visit, void *context);
 
 #endif

@@ -42,7 +42,7 @@ def parse_arguments(sections: dict[str, Section]) -> argparse.Namespace:
     add("--only", type=names, default=[], metavar="NAMES", help="run only these cases")
     add("--runs", type=positive, metavar="N", help="runs to take the median of (3; quick: 1)")
     add("--quick", action="store_true", help="smaller and fewer cases")
-    add("--large", action="store_true", help="add 5 GB live to latency and 8 GB to scaling")
+    add("--large", action="store_true", help="add heaps of gigabytes")
     add("--full-cycles", action="store_true", help="add Gleaner with GC_SCHEDULE=full")
     add("--all-cores-only", action="store_true", help="leave out the runs on one core")
     add("--set", type=setting, action="append", metavar="NAME=VALUE", help="a setting for Gleaner")

@@ -37,6 +37,7 @@ enum {
     REGISTER_FOR_WRITES = 2,
     PROTECT = 1,
     UNPROTECT_WITHOUT_WAKING = 2,
+    SCAN_PROTECTS = 1,
     SCAN_CHECKS_TRACKING = 2,
 };
 
@@ -134,9 +135,14 @@ static void set_protection(struct range range, uint64_t mode)
 }
 
 /* A child that was made without the fork handlers would erase its parent's record of writes. */
+static bool may_protect(void)
+{
+    return SYSCALL(SYS_getpid) == opener;
+}
+
 void os_tracking_protect(struct range range)
 {
-    if (SYSCALL(SYS_getpid) == opener)
+    if (may_protect())
         set_protection(range, PROTECT);
 }
 
@@ -159,13 +165,13 @@ void os_tracking_watch(struct range range)
         register_range(range);
 }
 
-void os_tracking_each_written(struct range range, range_visitor *visit, void *context)
+static void scan_for_writes(struct range range, uint64_t flags, range_visitor *visit, void *context)
 {
     struct page_run runs[128] = {0};
     while (!range_is_empty(range)) {
         struct page_scan scan = {
             .size = sizeof scan,
-            .flags = SCAN_CHECKS_TRACKING,
+            .flags = SCAN_CHECKS_TRACKING | flags,
             .start = range.start,
             .end = range.end,
             .runs = (uintptr_t)runs,
@@ -183,4 +189,14 @@ void os_tracking_each_written(struct range range, range_visitor *visit, void *co
             visit((struct range){runs[i].start, runs[i].end}, context);
         range.start = scan.walk_end;
     }
+}
+
+void os_tracking_each_written(struct range range, range_visitor *visit, void *context)
+{
+    scan_for_writes(range, 0, visit, context);
+}
+
+void os_tracking_take_written(struct range range, range_visitor *visit, void *context)
+{
+    scan_for_writes(range, may_protect() ? SCAN_PROTECTS : 0, visit, context);
 }

@@ -74,3 +74,20 @@ void os_tracking_each_written(struct range range, range_visitor *visit, void *co
     else if (!range_is_empty(range))
         visit(range, context);
 }
+
+struct taker {
+    range_visitor *visit;
+    void *context;
+};
+
+static void protect_and_visit(struct range run, void *context)
+{
+    const struct taker *taker = context;
+    os_tracking_protect(run);
+    taker->visit(run, taker->context);
+}
+
+void os_tracking_take_written(struct range range, range_visitor *visit, void *context)
+{
+    os_tracking_each_written(range, protect_and_visit, &(struct taker){visit, context});
+}

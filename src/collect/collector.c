@@ -20,6 +20,7 @@ enum {
     SPANS_PER_VISIT = 64,
     DEFERRED_FREES_PER_VISIT = 4096,
     ASSIST_NS_PER_BYTE = 8,
+    HOLDING_NS_PER_BYTE = 64,
     STRESS_MINORS_PER_MAJOR = 8,
 };
 
@@ -85,8 +86,10 @@ static void abandon(void)
 
 static void assist(size_t bytes)
 {
-    uint64_t share = clamp_size(bytes * ASSIST_NS_PER_BYTE, SHORTEST_ASSIST, LONGEST_ASSIST);
-    advance(planning_is_behind(bytes) ? share : 0);
+    size_t rate = cycle_holds_back()          ? HOLDING_NS_PER_BYTE
+                  : planning_is_behind(bytes) ? ASSIST_NS_PER_BYTE
+                                              : 0;
+    advance(rate != 0 ? clamp_size(bytes * rate, SHORTEST_ASSIST, LONGEST_ASSIST) : 0);
 }
 
 static void begin_stress_cycle(void)

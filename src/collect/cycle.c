@@ -39,12 +39,19 @@ static struct {
     enum step next;
     unsigned rounds;      /* of cleaning, since the last pause */
     size_t written_pages; /* in the round before */
+    bool is_cleaning;     /* the first trace is done */
+    bool holds_back;      /* it outlasts the cycle */
     bool marks_are_valid;
 } cycle;
 
 bool cycle_is_under_way(void)
 {
     return cycle.next != STEP_NONE;
+}
+
+bool cycle_holds_back(void)
+{
+    return cycle.holds_back && cycle.is_cleaning;
 }
 
 const struct cycle_summary *cycle_summary(void)
@@ -104,6 +111,8 @@ static void finish(const struct pause_result *last_pause)
     summary->trace_ns = in_one_piece ? last_pause->trace_ns : effort.busy_ns / effort.markers;
     summary->cost_ns += rescan_take_tally().faults * FAULT_TIME;
     team_end_trace(summary->schedule == SCHEDULE_FULL ? last_pause->trace_ns : 0);
+    if (!in_one_piece && cycle.rounds == 0)
+        cycle.holds_back = false;
     cycle_totals.finished[summary->schedule]++;
     cycle.next = STEP_NONE;
 
@@ -168,20 +177,32 @@ static void pause(void)
     }
 }
 
+/* Whether another round is likely to leave fewer written pages. A program that writes about as fast
+ * as they are cleaned is held back, in this cycle and in later ones, until one ends easily. */
+static bool cleaning_helps(size_t written)
+{
+    const size_t before = cycle.written_pages;
+    const bool was_holding_back = cycle.holds_back;
+    cycle.written_pages = written;
+    if (before == SIZE_MAX)
+        return true;
+    cycle.holds_back |= written > before / 3;
+    return (written < before - before / 4 || !was_holding_back) && cycle.rounds++ < MOST_ROUNDS;
+}
+
 /* Cleaning makes the program fault on those pages again, so it is done only if they are too many
- * for a pause, and only while that is helping. */
+ * for a pause. Once it no longer helps, the pause gets the time that they need. */
 static void judge_written_pages(void)
 {
     struct cleaning_tally tally = rescan_take_tally();
-    size_t written = tally.written_pages;
-    bool are_few = written * PAGE_SCAN_TIME / team_effort().markers <= next_budget() / 2;
-    bool shrinking = written < cycle.written_pages - cycle.written_pages / 4;
-    cycle.written_pages = written;
+    uint64_t needed = 2 * tally.written_pages * PAGE_SCAN_TIME / team_effort().markers;
     cycle.summary.cost_ns += tally.faults * FAULT_TIME;
-    if (are_few || !shrinking || cycle.rounds++ == MOST_ROUNDS) {
+    if (needed <= next_budget() || !cleaning_helps(tally.written_pages)) {
+        cycle.order.pause_budget_ns = max_size(cycle.order.pause_budget_ns, needed);
         cycle.next = STEP_PAUSE;
         return;
     }
+    cycle.is_cleaning = true;
     rescan_push_cleaning(team_lead(), CLEAN_AND_PROTECT);
     large_roots_begin_pass();
     cycle.next = STEP_LARGE_ROOTS;
@@ -274,6 +295,7 @@ void cycle_begin(const struct cycle_order *order)
     team_begin_trace(schedule == SCHEDULE_FULL);
     heap.tracing = true;
 
+    cycle.is_cleaning = false;
     cycle.next = STEP_PAUSE;
     /* Nothing is marked yet, so this only protects. What is scanned later then stays scanned. */
     if (schedule == SCHEDULE_CONCURRENT)

@@ -55,6 +55,9 @@ void cycle_begin(const struct cycle_order *order);
 
 bool cycle_is_under_way(void);
 
+/* Whether the program writes so fast that the cycle ends only if it assists all that it can. */
+bool cycle_holds_back(void);
+
 /* Takes the cycle forward, and marks for `assist_ns` if there is marking to do. OS_FOREVER takes it
  * to its end. */
 void cycle_advance(uint64_t assist_ns);

@@ -19,14 +19,25 @@ static void note(size_t first, size_t end, bool protected)
     }
 }
 
+static void note_protected(struct range range)
+{
+    note(block_of(range.start), block_of(range.end - 1) + 1, true);
+    AO_store(&lowest_protected, 0);
+}
+
 void protection_apply(struct range range)
 {
     range = range_shrink(range, os_page_size());
     if (range_is_empty(range))
         return;
     os_tracking_protect(range);
-    note(block_of(range.start), block_of(range.end - 1) + 1, true);
-    AO_store(&lowest_protected, 0);
+    note_protected(range);
+}
+
+void protection_take_written(struct range range, range_visitor *visit, void *context)
+{
+    os_tracking_take_written(range, visit, context);
+    note_protected(range);
 }
 
 static bool any_protected(size_t first, size_t end)

@@ -9,6 +9,9 @@
 /* Protects the whole pages within `range`. The caller must scan them afterwards. Any marker may. */
 void protection_apply(struct range range);
 
+/* Protects the written pages of `range`, which is whole pages, and then visits them. */
+void protection_take_written(struct range range, range_visitor *visit, void *context);
+
 /* The rest need the heap lock. */
 void protection_lift(size_t first, size_t count);
 

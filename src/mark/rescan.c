@@ -36,14 +36,20 @@ struct slice {
     enum cleaning cleaning;
     struct cleaning_tally tally;
     size_t judged_block;
+    struct range to_protect; /* the written pages within it are yet to be protected and scanned */
 };
 
-static bool needs_rescan(const struct slice *slice, size_t block)
+static bool is_tracked(size_t block)
 {
     const struct block *descriptor = &heap.blocks[block];
     return AO_int_load_acquire(&descriptor->states) != 0 && descriptor->scan != SCAN_NOTHING &&
-           kinds[descriptor->kind].layout != LAYOUT_CLIENT_CODE &&
-           (slice->cleaning != CLEAN_OLD || heap.spans[descriptor->span].holds_old);
+           kinds[descriptor->kind].layout != LAYOUT_CLIENT_CODE;
+}
+
+static bool needs_rescan(const struct slice *slice, size_t block)
+{
+    return is_tracked(block) &&
+           (slice->cleaning != CLEAN_OLD || heap.spans[heap.blocks[block].span].holds_old);
 }
 
 /* Its descriptor can only be applied to all of it, so it is protected and scanned as a whole. */
@@ -78,24 +84,6 @@ static bool is_worth_protecting(struct slice *slice, size_t block, size_t pages)
 static struct range part_in_first_block(struct range range)
 {
     return range_overlap(range, block_range(block_of(range.start), 1));
-}
-
-static void protect_some(struct slice *slice, struct range written)
-{
-    struct range run = {written.start, written.start};
-    for (struct range part; !range_is_empty(written); written.start = part.end) {
-        part = part_in_first_block(written);
-        size_t block = block_of(part.start);
-        if (!needs_rescan(slice, block) || is_in_large_described(block) ||
-            !is_worth_protecting(slice, block, range_size(part) / SMALL_PAGE)) {
-            if (!range_is_empty(run))
-                protection_apply(run);
-            run.start = part.end;
-        }
-        run.end = part.end;
-    }
-    if (!range_is_empty(run))
-        protection_apply(run);
 }
 
 /* The first index from `from` whose state is marked, or is not; or `end`. */
@@ -140,37 +128,73 @@ static void rescan_whole_once(struct slice *slice, size_t span)
         marker_push(slice->marker, task_make(TASK_WORDS, whole.start, SCAN_BY_KIND));
 }
 
-/* With the world running, a block that was passed over above may need rescanning here, but never
- * the other way round. */
+/* `part` lies within one tracked block. */
+static void rescan_part(struct slice *slice, struct range part)
+{
+    if (!holds_marked(part))
+        return;
+    size_t pages = range_size(part) / SMALL_PAGE;
+    slice->tally.written_pages += pages;
+    if (slice->cleaning != CLEAN_NOTHING)
+        marker_push(slice->marker, task_make(TASK_WRITTEN, part.start, pages));
+    else if (bits_get(heap_map(MAP_PROTECTED), block_of(part.start)))
+        slice->tally.faults += pages;
+}
+
+/* These include any page that has been written since the first look, whatever its block. */
+static void on_protected(struct range pages, void *slice)
+{
+    for (struct range part; !range_is_empty(pages); pages.start = part.end) {
+        part = part_in_first_block(pages);
+        if (is_tracked(block_of(part.start)))
+            rescan_part(slice, part);
+    }
+}
+
+/* Each call to the system interrupts every running thread, so one covers many runs. */
+static void protect_gathered(struct slice *slice)
+{
+    const struct range all = slice->to_protect, whole_pages = range_shrink(all, os_page_size());
+    slice->to_protect = (struct range){0};
+    if (range_is_empty(whole_pages)) {
+        on_protected(all, slice);
+        return;
+    }
+    on_protected((struct range){all.start, whole_pages.start}, slice);
+    protection_take_written(whole_pages, on_protected, slice);
+    on_protected((struct range){whole_pages.end, all.end}, slice);
+}
+
 static void on_written(struct range written, void *context)
 {
     struct slice *slice = context;
     written.end = min_size(written.end, heap.base + heap_extent());
-    protect_some(slice, written);
     for (struct range part; !range_is_empty(written); written.start = part.end) {
         part = part_in_first_block(written);
-        size_t block = block_of(part.start), pages = range_size(part) / SMALL_PAGE;
-        if (!needs_rescan(slice, block))
-            continue;
-        if (is_in_large_described(block)) {
-            rescan_whole_once(slice, heap.blocks[block].span);
+        const size_t block = block_of(part.start);
+        const bool is_due = needs_rescan(slice, block);
+        if (is_due && !is_in_large_described(block) &&
+            is_worth_protecting(slice, block, range_size(part) / SMALL_PAGE)) {
+            if (range_is_empty(slice->to_protect))
+                slice->to_protect.start = part.start;
+            slice->to_protect.end = part.end;
             continue;
         }
-        if (!holds_marked(part))
-            continue;
-        slice->tally.written_pages += pages;
-        if (slice->cleaning != CLEAN_NOTHING)
-            marker_push(slice->marker, task_make(TASK_WRITTEN, part.start, pages));
-        else if (bits_get(heap_map(MAP_PROTECTED), block))
-            slice->tally.faults += pages;
+        if (!range_is_empty(slice->to_protect))
+            protect_gathered(slice);
+        if (is_due && is_in_large_described(block))
+            rescan_whole_once(slice, heap.blocks[block].span);
+        else if (is_due)
+            rescan_part(slice, part);
     }
 }
 
 void rescan_clean_slice(struct marker *marker, uintptr_t start)
 {
-    struct slice slice = {marker, AO_int_load(&current_cleaning), {0}, 0};
+    struct slice slice = {.marker = marker, .cleaning = AO_int_load(&current_cleaning)};
     struct range range = {start, min_size(start + SLICE_BYTES, heap.base + heap_extent())};
     os_tracking_each_written(range_widen(range, os_page_size()), on_written, &slice);
+    protect_gathered(&slice);
     AO_fetch_and_add(&written_pages, slice.tally.written_pages);
     AO_fetch_and_add(&faults, slice.tally.faults);
     marker->work += EFFORT_PER_SLICE;
