@@ -1,12 +1,12 @@
 /* Starting, the reports at exit, and the functions of gc_inspect.h. */
 #include "src/inspect/inspect.h"
-#include "src/base/wipe.h"
 
 #include "gc/gc_inspect.h"
 #include "os/reports.h"
 #include "src/base/host.h"
 #include "src/base/log.h"
 #include "src/base/settings.h"
+#include "src/base/wipe.h"
 #include "src/collect/startup.h"
 #include "src/inspect/leaks.h"
 #include "src/inspect/profile.h"
@@ -20,10 +20,11 @@
 
 enum { HIGHEST_EXIT_STATUS = 255 };
 
-/* Preloaded, every mapping is a root. */
+/* Preloaded, every mapping is a root. Letting the stacks go takes a thread; if the last thread is
+ * ending, that one would be the last in turn, and would end the process. */
 static ALWAYS_INLINE void remove_stale_pointers(void)
 {
-    if (host.replaces_malloc && leaks_are_sought() && current.lock_depth == 0)
+    if (host.replaces_malloc && leaks_are_sought() && current.lock_depth == 0 && !current.exiting)
         os_release_dead_stacks();
     wipe_stack();
 }

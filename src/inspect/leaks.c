@@ -42,21 +42,22 @@ static struct {
     bool were_found;
 } leaks = {.groups = {.entry_size = sizeof(struct group)}};
 
-static bool seeks_malloc_blocks(void)
+bool leaks_of_malloc_are_sought(void)
 {
     return host.replaces_malloc && settings.malloc_mode == MODE_LEAKS;
 }
 
 bool leaks_are_sought(void)
 {
-    return seeks_malloc_blocks() || GC_find_leak;
+    return leaks_of_malloc_are_sought() || GC_find_leak;
 }
 
 /* Lost blocks of malloc's stay, so they can wait until a report is asked for. */
 static bool is_unsorted_leak(const struct object *object)
 {
-    bool is_sought =
-        object->kind == KIND_MALLOC ? seeks_malloc_blocks() && leaks.is_requested : GC_find_leak;
+    bool is_sought = object->kind == KIND_MALLOC
+                         ? leaks_of_malloc_are_sought() && leaks.is_requested
+                         : GC_find_leak;
     return is_sought && (*object->state & heap_white()) != 0;
 }
 
@@ -194,7 +195,7 @@ static void print_report(void)
     leaks.were_found |= leaks.reported_blocks > 0;
     if (leaks.groups.count > 0)
         print_groups();
-    if (leaks.reported_blocks > 0 || (leaks.is_requested && seeks_malloc_blocks()))
+    if (leaks.reported_blocks > 0 || (leaks.is_requested && leaks_of_malloc_are_sought()))
         print_totals(leaks.lost[false], leaks.lost[true]);
     table_free(&leaks.groups);
     leaks.lost[false] = leaks.lost[true] = (struct tally){0};

@@ -10,6 +10,7 @@
 void leaks_start(void);
 
 bool leaks_are_sought(void);
+bool leaks_of_malloc_are_sought(void);
 
 /* Collects and reports. Returns how many blocks were lost, or -1 after saying what went wrong. */
 long leaks_report(void);

@@ -49,7 +49,17 @@ void output_print(struct output *output, const char *format, ...)
     output->used += min_size((size_t)length, OUTPUT_LONGEST_TEXT - 1);
 }
 
-/* The world may be stopped, so the message does without strerror. */
+/* The collector's locks are held, and strerror takes others. These are the likely errors. */
+static const char *remark_on(int error)
+{
+    return error == EACCES   ? " (permission denied)"
+           : error == ENOSPC ? " (no space left)"
+           : error == EMFILE ? " (too many open files)"
+           : error == ENOENT ? " (no such directory)"
+           : error == ESPIPE ? " (not a file)"
+                             : "";
+}
+
 bool output_flush(struct output *output)
 {
     if (output->error == 0) {
@@ -57,7 +67,8 @@ bool output_flush(struct output *output)
         output->error = os_write_file(output->path, output->offset, output->buffer,
                                       output->used + strlen(output->ending));
         if (output->error != 0)
-            log_problem("cannot write to %s: error %d", output->path, output->error);
+            log_problem("cannot write to %s: error %d%s", output->path, output->error,
+                        remark_on(output->error));
     }
     output->offset += output->used;
     output->used = 0;

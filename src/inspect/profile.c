@@ -16,6 +16,7 @@
 #include "src/base/zone.h"
 #include "src/collect/collector.h"
 #include "src/collect/pause.h"
+#include "src/inspect/leaks.h"
 #include "src/inspect/output.h"
 #include "src/inspect/sites.h"
 #include "src/thread/heap_lock.h"
@@ -151,7 +152,7 @@ static void forget_freed(struct range slots)
 
 static void forget_dead(void)
 {
-    const bool keeps_leaks = host.replaces_malloc && settings.malloc_mode == MODE_LEAKS;
+    const bool keeps_leaks = leaks_of_malloc_are_sought();
     for (size_t index = 0; index < profile.samples.entries.count; index++) {
         uintptr_t start = table_at(&profile.samples, index)->key;
         if (start != 0 && !survives(start) &&
@@ -242,6 +243,20 @@ static void *observe_linked(void *object, size_t bytes, struct bin *source)
         return observe(object, bytes, source);
     bin->window->samples = (uint8_t)advance(&bin->window->until_sample, bin->slot_bytes);
     return observe_closely(object, bytes, bin);
+}
+
+/* A list that ended at a cut would leave the point to whoever allocates next. So near a point it
+ * goes on from window to window, and ends with the sample, which is then its first object. */
+static bool next_run_of_list(struct bin *bin)
+{
+    if (bin_next_run(bin))
+        return true;
+    if (bin->window->samples != 0 || bin->window->until_sample > 2 * BLOCK_BYTES)
+        return false;
+    heap_lock();
+    bool claimed = claim_window(bin);
+    heap_unlock();
+    return claimed && bin_next_run(bin);
 }
 
 static const struct sample *sample_at(size_t index)
@@ -376,7 +391,10 @@ void profile_start(void)
     if (thread_self() != NULL)
         cache_flush(&thread_self()->cache);
     allocation_observer = (struct allocation_observer){
-        claim_window, host.replaces_malloc ? observe : observe_linked, false};
+        .claim_window = claim_window,
+        .allocated = host.replaces_malloc ? observe : observe_linked,
+        .next_run_of_list = next_run_of_list,
+    };
     /* malloc's fast path takes from the free list too, where no window can be cut. */
     if (host.replaces_malloc)
         sites_close_fast_path();

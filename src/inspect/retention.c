@@ -9,7 +9,6 @@
 #include "src/collect/pause.h"
 #include "src/inspect/names.h"
 #include "src/inspect/profile.h"
-#include "src/inspect/sites.h"
 #include "src/mark/marker.h"
 #include "src/mark/roots.h"
 #include "src/mark/stacks.h"

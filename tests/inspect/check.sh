@@ -147,6 +147,11 @@ leaks_in_threads_end_at_their_start() {
     expect '307692 bytes' lose_blocks lose_in_thread 'direct leak of 308 bytes'
 }
 
+leaks_when_the_last_thread_ends() {
+    status=9 run "$leaks" GC_LEAK_EXIT_STATUS=9 outliving_main
+    expect 'leak of 76\d\d\d bytes'
+}
+
 leaks_are_not_the_collectors() {
     run "$leaks" GC_PROFILE=heap GC_TRACE_FILE=trace changing_environment
     refuse 'leak of'
@@ -217,6 +222,13 @@ profile() {
     awk -v name="$garbage" '$1 == name && $2 > 100000 { exit 1 }' out || fail 'garbage is live'
 }
 
+profile_of_lists() {
+    need go
+    run GC_PROFILE=heap GC_PROFILE_INTERVAL=8K listing
+    pprof_says go live heap
+    weighs allocate_kept 1600000 40
+}
+
 profile_of_everything() {
     run GC_PROFILE=heap GC_PROFILE_INTERVAL=1 freeing asked
     cp asked out
@@ -250,7 +262,7 @@ unwritable() {
         expect "ignoring $1: .*not a file"
     done
     run "$1=/dev/full" dropping
-    [[ $(grep -c 'cannot write to /dev/full' out) == 1 ]] || fail 'expected one complaint'
+    [[ $(grep -c 'cannot write to /dev/full.*no space' out) == 1 ]] || fail 'expected one complaint'
 }
 
 # The pipe in `run` stays open until the orphan has ended.

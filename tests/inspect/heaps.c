@@ -62,6 +62,27 @@ static void dropping(const char *unused)
     take_turns(allocate_dropped);
 }
 
+#ifdef LINKED
+SITE size_t allocate_list(void)
+{
+    size_t count = 0;
+    for (void *list = GC_malloc_many(BYTES); list != NULL; list = GC_NEXT(list))
+        count++;
+    return count;
+}
+
+/* Lists, as interpreters take them, between single objects of the same size. */
+static void listing(const char *unused)
+{
+    (void)unused;
+    for (size_t kept = 0, listed = 0; kept < ROUNDS / 10; kept++) {
+        registry.entries[0] = allocate_kept(registry.entries[0]);
+        while (listed < 30 * kept)
+            listed += allocate_list();
+    }
+}
+#endif
+
 static void family(const char *program)
 {
     if (fork() == 0)
@@ -183,5 +204,8 @@ const struct subject heap_subjects[] = {
     {"oddly_named", oddly_named},
     {"killed", killed},
     {"held", held},
+#ifdef LINKED
+    {"listing", listing},
+#endif
     {0},
 };

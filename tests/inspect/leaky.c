@@ -192,6 +192,15 @@ static void changing_environment(const char *unused)
     unsetenv("GC_PROFILE_OWNER");
 }
 
+/* The process ends when its last thread does. */
+static void outliving_main(const char *unused)
+{
+    (void)unused;
+    pthread_t thread;
+    pthread_create(&thread, NULL, lose_in_thread, NULL);
+    pthread_exit(NULL);
+}
+
 static void deleting(const char *program)
 {
     unlink(program);
@@ -209,6 +218,7 @@ const struct subject leak_subjects[] = {
     {"on_request", on_request},
     {"closing_streams", closing_streams},
     {"changing_environment", changing_environment},
+    {"outliving_main", outliving_main},
     {"deleting", deleting},
     {0},
 };

@@ -21,7 +21,7 @@ tests_inspect_linked_LDADD = libgc.la
 if HAVE_CXX
 check_PROGRAMS += tests/inspect/shelves
 tests_inspect_shelves_SOURCES = tests/inspect/shelves.cc
-tests_inspect_shelves_CXXFLAGS = -Wall -Wextra -g -pthread
+tests_inspect_shelves_CXXFLAGS = -Wall -Wextra -g -fno-optimize-sibling-calls -pthread
 endif
 
 check_LTLIBRARIES += tests/inspect/narrow.la tests/inspect/wide.la
