@@ -56,10 +56,16 @@ static NOINLINE hidden_pointer hang_from(void **holder)
     return hide(*holder);
 }
 
+/* With no call before it, the pointer need not pass through a register that calls preserve. */
+static NOINLINE long ask_about(hidden_pointer target)
+{
+    return GC_why_alive(reveal(target));
+}
+
 static long path_length(hidden_pointer target)
 {
     scrub_stack();
-    return GC_why_alive(reveal(target));
+    return ask_about(target);
 }
 
 TEST(paths_follow_the_kind)
