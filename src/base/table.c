@@ -48,7 +48,7 @@ void *table_find(const struct table *table, uintptr_t key)
 
 void *table_add(struct table *table, uintptr_t key)
 {
-    if (table->count >= table->bucket_count &&
+    if (table->count >= table->bucket_count / 2 &&
         !rehash(table, max_size(2 * table->bucket_count, LEAST_BUCKETS)))
         return NULL;
     size_t index = table->entries.count;

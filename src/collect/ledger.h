@@ -33,7 +33,7 @@ void ledger_review(struct ledger *ledger, ledger_judge *judge);
 
 static inline size_t ledger_bytes(const struct ledger *ledger)
 {
-    return ledger->table.count * (ledger->table.entry_size + 2 * sizeof *ledger->table.buckets);
+    return ledger->table.count * (ledger->table.entry_size + 3 * sizeof *ledger->table.buckets);
 }
 
 #endif
