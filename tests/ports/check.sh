@@ -28,7 +28,7 @@ prepare_windows() {
     export WINEPREFIX=$native/ports/wine WINEDEBUG=-all WINEDLLOVERRIDES=mscoree,mshtml=
     local dll
     for dll in libwinpthread-1.dll libstdc++-6.dll; do
-        WINEPATH+="$(dirname "$(x86_64-w64-mingw32-gcc -print-file-name=$dll)");"
+        WINEPATH="$(dirname "$(x86_64-w64-mingw32-gcc -print-file-name=$dll)");${WINEPATH:-}"
     done
     export WINEPATH=$PWD/.libs\;$WINEPATH
     # The server and its services last for all the runs, and must not hold this script's output.
