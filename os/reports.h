@@ -5,7 +5,8 @@
 #include "os/range.h"
 
 /* Writes at an offset; at 0, in place of all that was there. It creates the file if need be, and
- * keeps it open no longer than the call. Returns 0, or an errno: ESPIPE for a pipe or a terminal. */
+ * keeps it open no longer than the call. Returns 0, or an errno: ESPIPE for a pipe or a terminal.
+ */
 int os_write_file(const char *path, size_t offset, const char *text, size_t length);
 
 /* Whether this is the first process of its family to ask about the variable, with its present
