@@ -1,6 +1,7 @@
 """.NET programs from bench/dotnet, against the runtime's built-in workstation collector."""
 
 import subprocess
+from collections.abc import Mapping, Sequence
 
 from .. import libraries
 from ..bench import SOURCES, Bench
@@ -8,18 +9,15 @@ from ..charts import ratio_bars
 from ..model import Case, Variant, geometric_mean
 from ..report import figure_columns, ratio_column
 from . import Section
+from .habits import scales
 
 WORKLOADS = ("short-lived", "trees", "dictionary", "strings", "tasks")
+HABITS = ("buffers", "finalizers", "weak", "attachments", "pinned", "explicit", "cache", "crowd")
 
 
-def cases(bench: Bench) -> list[Case]:
+def cases(bench: Bench, commands: Mapping[str, Sequence[str]]) -> list[Case]:
     # Not among the inputs, which `make clean` removes one by one.
     directory = bench.options.build / "bench" / "dotnet-inputs"
-    commands = {
-        "compiler": ["csc.dll", "@large.rsp", "-out:large.dll"],
-        **{name: ["workloads.dll", name, bench.scale] for name in WORKLOADS},
-        "server": ["server.dll", bench.scale],
-    }
     wanted = [
         Case(f"dotnet {name}", [directory / "dotnet", *command], directory)
         for name, command in commands.items()
@@ -31,6 +29,17 @@ def cases(bench: Bench) -> list[Case]:
     return wanted
 
 
+def run_habits(bench: Bench, built_in: Variant, gleaner: Variant) -> None:
+    columns = []
+    for scale in scales(bench):
+        commands = {name: ["habits.dll", name, scale] for name in HABITS}
+        results = bench.compare(cases(bench, commands), [built_in, gleaner])
+        memory = results.speedups(built_in, gleaner, "peak_mb")
+        columns.append(ratio_column(f"speed at {scale}", results.speedups(gleaner, built_in)))
+        columns.append(ratio_column(f"memory at {scale}", memory))
+    bench.report.table("Other habits, as multiples of the built-in collector's", columns)
+
+
 def run(bench: Bench) -> None:
     report = bench.report
     library = libraries.built(bench.options.build, "libgc-dotnet.so")
@@ -40,7 +49,13 @@ def run(bench: Bench) -> None:
     settings = {**workstation, "DOTNET_GCPath": str(library), **bench.options.settings}
     gleaner = Variant("Gleaner", library, settings)
     variants = [built_in, gleaner]
-    results = bench.compare(cases(bench), variants)
+    run_habits(bench, built_in, gleaner)
+    commands = {
+        "compiler": ["csc.dll", "@large.rsp", "-out:large.dll"],
+        **{name: ["workloads.dll", name, bench.scale] for name in WORKLOADS},
+        "server": ["server.dll", bench.scale],
+    }
+    results = bench.compare(cases(bench, commands), variants)
     if not results.cases:
         return
 
