@@ -3,6 +3,7 @@ collector_sources += \
     os/alone.h os/checkers.h os/cleanups.h os/compiler.h os/filter.h os/memory.h os/modules.h \
     os/process.h os/range.h os/reports.h os/stacks.h os/suspend.h os/symbols.h os/sync.h \
     os/thread.h os/tracking.h os/unwind.h os/generic/filter.h os/generic/space.h \
+    os/generic/run_by_run.h \
     os/posix/entry/pthread_redirects.c
 
 if ON_AARCH64

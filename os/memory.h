@@ -34,11 +34,11 @@ bool os_memory_has_hole(struct range range);
 /* The readable mapping that holds `address`. False if there is none, or it cannot be found out. */
 bool os_memory_mapping_at(uintptr_t address, struct range *mapping);
 
-/* Whether all that is mapped of `range` is the process's own. False if it cannot be found out. */
-bool os_memory_is_private(struct range range);
+/* The longest part of `range` that is known to be private and to come from no file, so that it is
+ * zero until the process writes to it. */
+struct range os_memory_anonymous_part(struct range range);
 
-/* Visits at least the parts of `range` that the process has written to. `range` is readable and
- * private. */
+/* Visits at least the parts of `range` that the process has written to. `range` is readable. */
 void os_memory_each_written(struct range range, range_visitor *visit, void *context);
 
 #endif

@@ -72,20 +72,26 @@ bool os_memory_has_hole(struct range range)
     return look_for_holes(range) == -ENOMEM;
 }
 
-/* Takes the private mappings off the front of the range. */
-static bool pass_if_private(const struct mapping *mapping, void *context)
+struct search {
+    struct range within, run, longest;
+};
+
+static bool extend_anonymous_run(const struct mapping *mapping, void *context)
 {
-    struct range *rest = context;
-    if (mapping->range.end <= rest->start)
-        return true;
-    if (mapping->shared && mapping->range.start < rest->end)
-        return false;
-    rest->start = mapping->range.end;
-    return !range_is_empty(*rest);
+    struct search *search = context;
+    struct range part = range_overlap(mapping->range, search->within);
+    if (!range_is_empty(part) && !mapping->shared && mapping->inode == 0) {
+        search->run = (struct range){search->run.end == part.start ? search->run.start : part.start,
+                                     part.end};
+        if (range_size(search->run) > range_size(search->longest))
+            search->longest = search->run;
+    }
+    return mapping->range.end < search->within.end;
 }
 
-bool os_memory_is_private(struct range range)
+struct range os_memory_anonymous_part(struct range range)
 {
-    mappings_each(pass_if_private, &range);
-    return range_is_empty(range);
+    struct search search = {.within = range};
+    mappings_each(extend_anonymous_run, &search);
+    return search.longest;
 }

@@ -5,6 +5,7 @@
  * relies on it, and the kernel is always asked to confirm that a range is still being tracked. */
 #include "os/tracking.h"
 
+#include "os/generic/run_by_run.h"
 #include "os/linux/mappings.h"
 #include "os/linux/page_scan.h"
 #include "os/linux/syscall.h"
@@ -13,6 +14,7 @@
 #include <sys/ioctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/utsname.h>
 
 /* The kernel's interface, which is newer than many systems' headers. */
 struct fault_handshake {
@@ -49,6 +51,21 @@ struct kept_descriptor {
 
 static struct kept_descriptor faults = {.number = -1}, pagemap = {.number = -1};
 static long opener; /* the process whose memory they act on, whoever uses them */
+
+/* Before Linux 6.9, the scan's quick path may take a page in swap for a protected one, and a scan
+ * that protects may lose a page's dirty bit. So neither is used there. */
+static bool scan_is_mended;
+
+static bool kernel_is_at_least(uint64_t major, uint64_t minor)
+{
+    struct utsname system = {0};
+    SYSCALL(SYS_uname, &system);
+    const char *text = system.release;
+    uint64_t first, second;
+    return text_take_number(&text, 10, &first) && *text++ == '.' &&
+           text_take_number(&text, 10, &second) &&
+           (first > major || (first == major && second >= minor));
+}
 
 static bool is_still_ours(const struct kept_descriptor *kept)
 {
@@ -101,6 +118,7 @@ static bool may_be_sandboxed(void)
 static const char *open_descriptors(void)
 {
     opener = SYSCALL(SYS_getpid);
+    scan_is_mended = kernel_is_at_least(6, 9);
     if (!keep(&faults, SYSCALL(SYS_userfaultfd, O_CLOEXEC | O_NONBLOCK | USER_MODE_ONLY)))
         return "the kernel refused userfaultfd";
     struct fault_handshake handshake = {FAULT_VERSION, FEATURE_ASYNCHRONOUS | FEATURE_UNPOPULATED,
@@ -177,6 +195,7 @@ static void scan_for_writes(struct range range, uint64_t flags, range_visitor *v
             .runs = (uintptr_t)runs,
             .run_capacity = sizeof runs / sizeof *runs,
             .required = PAGE_IS_WRITTEN,
+            .any_of = scan_is_mended ? 0 : PAGE_IS_WRITTEN,
             .reported = PAGE_IS_WRITTEN,
         };
         long count = SYSCALL(SYS_ioctl, pagemap.number, PAGE_SCAN, &scan);
@@ -198,5 +217,8 @@ void os_tracking_each_written(struct range range, range_visitor *visit, void *co
 
 void os_tracking_take_written(struct range range, range_visitor *visit, void *context)
 {
-    scan_for_writes(range, may_protect() ? SCAN_PROTECTS : 0, visit, context);
+    if (scan_is_mended && may_protect())
+        scan_for_writes(range, SCAN_PROTECTS, visit, context);
+    else
+        take_written_run_by_run(range, visit, context);
 }

@@ -139,10 +139,10 @@ bool os_memory_mapping_at(uintptr_t address, struct range *mapping)
 }
 
 /* Nothing is gained by asking: every committed page is taken to have been written. */
-bool os_memory_is_private(struct range range)
+struct range os_memory_anonymous_part(struct range range)
 {
     (void)range;
-    return false;
+    return (struct range){0};
 }
 
 void os_memory_each_written(struct range range, range_visitor *visit, void *context)

@@ -2,6 +2,7 @@
  * collector's own space has it. A write costs no fault, so there is no protection to lift. */
 #include "os/tracking.h"
 
+#include "os/generic/run_by_run.h"
 #include "os/windows/reservations.h"
 #include "os/windows/system.h"
 
@@ -75,19 +76,7 @@ void os_tracking_each_written(struct range range, range_visitor *visit, void *co
         visit(range, context);
 }
 
-struct taker {
-    range_visitor *visit;
-    void *context;
-};
-
-static void protect_and_visit(struct range run, void *context)
-{
-    const struct taker *taker = context;
-    os_tracking_protect(run);
-    taker->visit(run, taker->context);
-}
-
 void os_tracking_take_written(struct range range, range_visitor *visit, void *context)
 {
-    os_tracking_each_written(range, protect_and_visit, &(struct taker){visit, context});
+    take_written_run_by_run(range, visit, context);
 }

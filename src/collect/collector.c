@@ -13,6 +13,7 @@
 #include "src/mark/team.h"
 #include "src/thread/heap_lock.h"
 
+#define SMALL_HEAP (32 * MIB)
 #define SHORTEST_ASSIST (20 * MICROSECOND)
 #define LONGEST_ASSIST MILLISECOND
 
@@ -55,6 +56,9 @@ static void begin(struct cycle_order order)
         order.schedule = SCHEDULE_FULL;
         order.pause_budget_ns = OS_FOREVER;
     }
+    /* Only a busy machine could make it slow, which is no reason to start tracking. */
+    if (order.schedule == SCHEDULE_FULL && heap_used_bytes() <= SMALL_HEAP)
+        order.pause_budget_ns = OS_FOREVER;
     planning_note_begun();
     wipe_stack();
     cycle_begin(&order);

@@ -37,9 +37,9 @@ static struct {
     struct cycle_summary summary;
     uint64_t start;
     enum step next;
-    unsigned rounds;      /* of cleaning, since the last pause */
+    unsigned rounds;      /* of cleaning since the last pause, but for the first */
     size_t written_pages; /* in the round before */
-    bool is_cleaning;     /* the first trace is done */
+    bool is_cleaning;     /* a round has begun */
     bool holds_back;      /* it outlasts the cycle */
     bool marks_are_valid;
 } cycle;

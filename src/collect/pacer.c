@@ -7,7 +7,6 @@
 #define LEAST_RETRY_GAP (512 * KIB)
 #define GOAL_HALF_LIFE (2.0 * SECOND)
 #define LARGE_HEAP (256.0 * MIB)
-#define SMALL_HEAP (32 * MIB)
 #define INTOLERABLE_PAUSE (50.0 * MILLISECOND)
 #define AFFORDABLE_SHARE 0.05
 #define WORTH_A_TRIAL (200 * MICROSECOND)
@@ -193,7 +192,7 @@ static struct plan usual_plan(const struct pacer *pacer, const struct pacer_limi
         plan.schedule = SCHEDULE_CONCURRENT;
         plan.trigger -= headroom(pacer, room);
         plan.pause_budget_ns = limits->longest_pause_ns / 2;
-    } else if (automatic && plan.goal > SMALL_HEAP) {
+    } else if (automatic) {
         plan.pause_budget_ns = fallback_budget(limits);
     }
 

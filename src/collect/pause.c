@@ -68,11 +68,6 @@ static const char *stop_with_roots_settled(void)
     }
 }
 
-bool pause_spares_malloc(void)
-{
-    return now_pausing.order != NULL && now_pausing.order->spares_malloc;
-}
-
 static bool is_unhurried(void)
 {
     return now_pausing.order->budget_ns >= AMPLE_BUDGET && now_pausing.order->should_stop == NULL;
@@ -105,9 +100,10 @@ static void mark_root(const struct root *root)
         mark_where_written(root);
         return;
     }
-    if (root_is_large(root))
-        large_roots_note_scanned(root);
+    const size_t bytes_before = now_pausing.root_bytes;
     root_each_used_part(root, mark_whole);
+    if (root_is_large(root))
+        large_roots_note_scanned(root, now_pausing.root_bytes - bytes_before);
 }
 
 static void push_what_may_have_changed(const struct pause_order *order)
@@ -153,7 +149,6 @@ static void trace(const struct pause_order *order, uint64_t deadline, struct pau
     uint64_t start = phase_begin();
     result->failure = roots_each(mark_root);
     phase_end(PHASE_ROOTS, start);
-    now_pausing.order = NULL;
     result->root_bytes = now_pausing.root_bytes;
     large_roots_end_pause();
     if (result->failure != NULL)

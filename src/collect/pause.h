@@ -29,9 +29,6 @@ struct pause_result {
 
 struct pause_result pause_run(const struct pause_order *order);
 
-/* For a host's search for roots: whether the pause under way is likely to spare malloc's blocks. */
-bool pause_spares_malloc(void);
-
 /* For features that decide the fate of objects themselves. Each callback may be NULL. */
 struct pause_observer {
     void (*before_stop)(void);

@@ -1,6 +1,7 @@
 #include "src/collect/planning.h"
 
 #include "os/sync.h"
+#include "src/base/host.h"
 #include "src/base/log.h"
 #include "src/collect/cycle.h"
 #include "src/collect/finalizers.h"
@@ -70,6 +71,12 @@ static size_t revived_bytes(const struct cycle_summary *summary)
     return (size_t)(share * (double)sweep_survivors(true));
 }
 
+/* A preloaded collector looks for malloc's blocks in pointer-free objects, in every pause. */
+static size_t searched_bytes(void)
+{
+    return host.replaces_malloc ? sweep_survivors(false) : 0;
+}
+
 bool planning_awaits_review(void)
 {
     return state.needs_review;
@@ -88,7 +95,7 @@ void planning_review(void)
         .live_scanned = sweep_survivors(true) - revived_bytes(summary),
         .live_unscanned = sweep_survivors(false) + state.tables_at_end + revived_bytes(summary),
         .live_among_new = sweep_survivors_among_new(),
-        .roots = summary->root_bytes,
+        .roots = summary->root_bytes + searched_bytes(),
         .program_ns = state.program_ns,
         .cost_ns = summary->cost_ns,
         .trace_ns = summary->trace_ns,

@@ -8,7 +8,8 @@
  * same object.
  *
  * The heap lock guards all of it, but markers read without the lock and store marks. For their
- * sake no span is destroyed while `heap.tracing` is set. Block 0 is never used, so 0 means none. */
+ * sake no span is destroyed or made hollow while `heap.tracing` is set. Block 0 is never used, so 0
+ * means none. */
 #ifndef SRC_HEAP_HEAP_H
 #define SRC_HEAP_HEAP_H
 
@@ -74,7 +75,7 @@ enum block_map {
     MAP_SPANS,
     MAP_YOUNG, /* the span may have unmarked objects, so a minor cycle must sweep it */
     MAP_UNSWEPT,
-    MAP_SPARSE,    /* the span is mostly free, and may have pages to give back */
+    MAP_SPARSE,    /* the span is mostly free, and has yet to be made hollow */
     MAP_WATCHED,   /* see kind_is_watched */
     MAP_PROTECTED, /* a hint that writes may fault; changed atomically, as markers set it */
     MAP_COUNT,

@@ -43,6 +43,8 @@ static size_t make_hollow(size_t span)
 
 size_t hollows_make(size_t bytes)
 {
+    if (heap.tracing)
+        return 0;
     size_t released = 0;
     for (size_t end = heap_block_count();
          released < bytes && (end = bits_find_back(heap_map(MAP_SPARSE), end, true)) > 0;) {

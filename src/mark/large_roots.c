@@ -13,7 +13,7 @@ struct large_root {
     uintptr_t scanned_to; /* below it, every protected page has been scanned with today's marks */
     uintptr_t cursor;     /* of the pass between pauses */
     size_t used_bytes;    /* below scanned_to */
-    bool can_be_sifted;
+    struct range siftable;
     bool met; /* in this pause */
 };
 
@@ -36,11 +36,27 @@ bool root_is_large(const struct root *root)
            !heap_holds(root->range.start);
 }
 
-/* A shared page may hold a pointer though this process has no record of writing to it. */
-static bool can_be_sifted(const struct root *root)
+/* Any other page may hold a pointer though this process has no record of writing to it. */
+static struct range siftable_part(const struct root *root)
 {
-    return root->source >= ROOT_LIBRARY && root->source != ROOT_MAPPING &&
-           range_size(root->range) >= WORTH_SIFTING && os_memory_is_private(root->range);
+    bool is_worth_it = root->source >= ROOT_LIBRARY && root->source != ROOT_MAPPING &&
+                       range_size(root->range) >= WORTH_SIFTING;
+    return is_worth_it ? os_memory_anonymous_part(root->range) : (struct range){0};
+}
+
+static void each_used(struct range range, struct range siftable, range_visitor *visit,
+                      void *context)
+{
+    siftable = range_overlap(siftable, range);
+    if (range_is_empty(siftable)) {
+        visit(range, context);
+        return;
+    }
+    if (range.start < siftable.start)
+        visit((struct range){range.start, siftable.start}, context);
+    os_memory_each_written(siftable, visit, context);
+    if (siftable.end < range.end)
+        visit((struct range){siftable.end, range.end}, context);
 }
 
 struct sifting {
@@ -56,10 +72,11 @@ static void visit_part(struct range part, void *context)
 
 void root_each_used_part(const struct root *root, root_visitor *visit)
 {
-    if (can_be_sifted(root))
-        os_memory_each_written(root->range, visit_part, &(struct sifting){root->source, visit});
-    else
+    struct range siftable = siftable_part(root);
+    if (range_is_empty(siftable))
         visit(root);
+    else
+        each_used(root->range, siftable, visit_part, &(struct sifting){root->source, visit});
 }
 
 void large_roots_reset(void)
@@ -102,7 +119,7 @@ static struct large_root *find_or_add(struct range pages)
 
 struct pass {
     struct marker *marker;
-    bool sifts;
+    struct range siftable;
     size_t bytes;
 };
 
@@ -117,15 +134,12 @@ static void protect_and_scan(struct range pages, void *context)
 /* A page that is passed over stays unprotected, so it counts as written and comes up again. */
 static void scan_used(struct range pages, void *context)
 {
-    if (((const struct pass *)context)->sifts)
-        os_memory_each_written(pages, protect_and_scan, context);
-    else
-        protect_and_scan(pages, context);
+    each_used(pages, ((const struct pass *)context)->siftable, protect_and_scan, context);
 }
 
 static void catch_up(struct marker *marker, struct large_root *root, struct range part)
 {
-    struct pass pass = {marker, root->can_be_sifted, 0};
+    struct pass pass = {marker, root->siftable, 0};
     os_tracking_each_written(range_overlap(part, (struct range){0, root->scanned_to}), scan_used,
                              &pass);
     if (part.end > root->scanned_to) {
@@ -145,7 +159,7 @@ struct large_scan large_roots_scan(struct marker *marker, const struct root *roo
         return (struct large_scan){.bytes = range_size(root->range)};
     }
     tracked->met = true;
-    tracked->can_be_sifted = can_be_sifted(root);
+    tracked->siftable = siftable_part(root);
     marker_scan_now(marker, (struct range){root->range.start, pages.start}, false);
     marker_scan_now(marker, (struct range){pages.end, root->range.end}, false);
     const bool put_off = may_wait && tracked->scanned_to < pages.end;
@@ -154,12 +168,13 @@ struct large_scan large_roots_scan(struct marker *marker, const struct root *roo
     return (struct large_scan){put_off, tracked->used_bytes};
 }
 
-void large_roots_note_scanned(const struct root *root)
+void large_roots_note_scanned(const struct root *root, size_t used_bytes)
 {
     struct large_root *tracked = find(range_shrink(root->range, os_page_size()));
     if (tracked != NULL) {
         tracked->met = true;
         tracked->scanned_to = tracked->pages.end;
+        tracked->used_bytes = used_bytes;
     }
 }
 

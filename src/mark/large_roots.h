@@ -30,7 +30,7 @@ struct large_scan large_roots_scan(struct marker *marker, const struct root *roo
 void root_each_used_part(const struct root *root, root_visitor *visit);
 
 /* In a pause, for a range that has just been scanned whole by other means. */
-void large_roots_note_scanned(const struct root *root);
+void large_roots_note_scanned(const struct root *root, size_t used_bytes);
 
 /* After the roots of a pause: forgets the ranges that it did not meet. */
 void large_roots_end_pause(void);

@@ -4,7 +4,6 @@
 #include "src/base/settings.h"
 #include "src/base/store.h"
 #include "src/base/zone.h"
-#include "src/collect/pause.h"
 #include "src/heap/blocks.h"
 #include "src/heap/sweep.h"
 #include "src/mark/marker.h"
@@ -48,36 +47,13 @@ static void add_malloc_blocks_of(const struct object *object, void *context)
     add_malloc_blocks_in(object_range(object));
 }
 
-static void add_if_handed_out(const struct object *object, void *context)
-{
-    (void)context;
-    if (!object_is_freed(object->start) && !threads_withhold(object))
-        add_word(object->start);
-}
-
-/* So few blocks would be spared in any case, and listing them all is quicker than the search. */
-static bool keeps_all_malloc_blocks(void)
-{
-    if (settings.malloc_mode != MODE_COLLECT || !pause_spares_malloc() ||
-        footprint_has_much_malloc())
-        return false;
-    size_t listing_cost = 0;
-    for_each_thread (thread)
-        listing_cost += 4 * footprint.kind_bytes[KIND_MALLOC];
-    return listing_cost < footprint.span_bytes - footprint_of_layout(LAYOUT_CONSERVATIVE);
-}
-
 /* A client of libgc may keep a block of malloc's where it has promised to keep no collected object.
  */
 static void add_malloc_blocks_of_client(void)
 {
-    const bool keeps_all = keeps_all_malloc_blocks();
-    for (size_t span = 0; (span = heap_next(MAP_SPANS, span)) != 0;) {
-        if (keeps_all && heap.blocks[span].kind == KIND_MALLOC)
-            span_each_object(span, STATE_IN_USE, add_if_handed_out, NULL);
-        else if (!keeps_all && span_kind(span)->layout != LAYOUT_CONSERVATIVE)
+    for (size_t span = 0; (span = heap_next(MAP_SPANS, span)) != 0;)
+        if (span_kind(span)->layout != LAYOUT_CONSERVATIVE)
             span_each_object(span, STATE_IN_USE, add_malloc_blocks_of, NULL);
-    }
 }
 
 /* Without memory for the note, the stack is scanned. */

@@ -16,15 +16,14 @@ TEST(keeps_blocks_in_pointer_free_objects)
     lists_check(places, 1);
 }
 
-/* Here the collector keeps all of malloc's blocks, sooner than search for them. */
-TEST(keeps_few_blocks_in_many_pointer_free_bytes)
+/* So few blocks are spared, but that must not keep what they point to. */
+TEST(leaked_blocks_keep_no_objects)
 {
-    struct node **places = GC_MALLOC_ATOMIC(64 * MIB);
-    lists_fill(places, 1);
-    scrub_stack();
-    churn_through_cycles(3);
-    leak_and_check_bounded();
-    lists_check(places, 1);
+    for (size_t i = 0; i < 2000; i++) {
+        void **leaked = opaque_pointer(must_malloc(sizeof *leaked));
+        *leaked = GC_MALLOC_ATOMIC(200 * KIB);
+    }
+    CHECK_THAT(GC_get_heap_size(), <, 64 * MIB);
 }
 
 TEST(cannot_narrow_the_roots)

@@ -4,6 +4,7 @@
 #include "tests/linked/linux/process.h"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #define SPIKE (96 * MIB)
 #define TABLE_BYTES (64 * MIB)
@@ -105,6 +106,20 @@ TEST(shared_root_is_read_whole)
     slot *table = register_table(MAP_SHARED);
     struct watch *watch = watch_pages(table);
     CHECK(madvise((void *)table, TABLE_BYTES, MADV_DONTNEED) == 0);
+    scrub_stack();
+    churn_through_cycles(2);
+    CHECK_KEPT(watch);
+}
+
+/* A private view of a file starts with what the file holds. */
+TEST(snapshot_root_is_read_whole)
+{
+    slot *table = register_table(MAP_PRIVATE);
+    int file = memfd_create("table", 0), access = PROT_READ | PROT_WRITE;
+    CHECK(file >= 0 && ftruncate(file, MIB) == 0);
+    CHECK(mmap((void *)table, MIB, access, MAP_SHARED | MAP_FIXED, file, 0) == table);
+    struct watch *watch = watch_pages(table);
+    CHECK(mmap((void *)table, MIB, access, MAP_PRIVATE | MAP_FIXED, file, 0) == table);
     scrub_stack();
     churn_through_cycles(2);
     CHECK_KEPT(watch);

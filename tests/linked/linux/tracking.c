@@ -5,6 +5,7 @@
 #include "tests/linked/linux/process.h"
 
 #include <signal.h>
+#include <sys/personality.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -46,6 +47,15 @@ static void check_across(void (*upset)(void))
 
 static void do_nothing(void)
 {
+}
+
+/* This personality makes uname give a version of 2.6. */
+TEST_WITH(on_an_early_kernel, BEFORE_INIT | UNLISTED)
+{
+    if (personality(UNAME26) < 0)
+        skip("may not change personality");
+    GC_INIT();
+    check_across(do_nothing);
 }
 
 TEST(undisturbed)
