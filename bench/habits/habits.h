@@ -31,8 +31,10 @@ static inline Cell *countdown(size_t length)
 static inline size_t check_countdown(const Cell *list)
 {
     size_t length = list != NULL ? list->value : 0;
-    for (size_t value = length; value > 0; value--, list = list->next)
-        require(list != NULL && list->value == value, "a list keeps its numbers");
+    size_t expected = length;
+    for (; list != NULL && list->value == expected; list = list->next)
+        expected--;
+    require(list == NULL && expected == 0, "a list keeps its numbers");
     return length;
 }
 

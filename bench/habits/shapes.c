@@ -9,8 +9,8 @@ uint64_t run_append(double scale)
     for (size_t round = 0; round < 60; round++) {
         const size_t words = 1 + random_below(&random, scaled(100000, scale));
         char *text = GC_MALLOC_ATOMIC(1);
-        Cell **cells = NULL;
-        for (size_t i = 0, length = 0, capacity = 0; i < words; i++, length += 6) {
+        Cell **cells = GC_MALLOC(sizeof *cells);
+        for (size_t i = 0, length = 0, capacity = 1; i < words; i++, length += 6) {
             text = GC_REALLOC(text, length + 7);
             memcpy(text + length, "gleam ", 7);
             if (i == capacity)
