@@ -81,7 +81,8 @@ uint64_t run_classes(double scale)
     uint64_t checksum = 0;
     for (size_t step = scaled(30000, scale); step > 0; step--) {
         size_t at = random_below(&random, kept.size()), value = at % 300;
-        require(kept[at] == nullptr || kept[at]->value() == value, "an expression keeps its value");
+        const Expression *old = kept[at];
+        require(old == nullptr || old->value() == value, "an expression keeps its value");
         kept[at] = expression_worth(value);
         checksum = mix(checksum, value);
     }
