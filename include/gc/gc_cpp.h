@@ -25,7 +25,7 @@
 #  define GC_NEW_FAILED() throw std::bad_alloc()
 #else
 /* Throws std::bad_alloc. It is in libgctba and in libgccpp. */
-GC_API void GC_throw_bad_alloc();
+GC_API void GC_throw_bad_alloc() GC_ATTR_NORETURN;
 #  define GC_NEW_FAILED() GC_throw_bad_alloc()
 #endif
 

@@ -7,7 +7,7 @@
 set -uo pipefail
 source=$(cd "$(dirname "$0")/../.." && pwd)
 native=$PWD
-unset MAKEFLAGS MAKELEVEL
+unset MAKEFLAGS MFLAGS MAKELEVEL
 
 quick_programs=(tests/model/model tests/linked/portable)
 quick_runs=('model: model '{1,2} 'model: GC_SCHEDULE=' 'linked: portable '{registers,roots,strangers}.)
