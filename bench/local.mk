@@ -8,7 +8,7 @@ bench_collector = $(bench_support) bench/common/collector.c bench/common/collect
 bench_programs = bench/workloads$(EXEEXT) bench/start-collector$(EXEEXT) \
 	bench/start-malloc$(EXEEXT) bench/requests$(EXEEXT) bench/entry-points$(EXEEXT) \
 	bench/mallocs$(EXEEXT) bench/large-heap$(EXEEXT) bench/habit-workloads$(EXEEXT) \
-	bench/habit-workloads-static$(EXEEXT) bench/statics$(EXEEXT)
+	bench/habit-workloads-static$(EXEEXT) bench/statics$(EXEEXT) bench/malloc-habits$(EXEEXT)
 if HAVE_CXX
 bench_programs += bench/containers$(EXEEXT)
 endif
@@ -75,6 +75,9 @@ bench_entry_points_DEPENDENCIES = $(lib_LTLIBRARIES)
 
 bench_mallocs_SOURCES = bench/malloc/main.c $(bench_support)
 bench_mallocs_LINK = $(bench_link)
+
+bench_malloc_habits_SOURCES = bench/malloc/habits.c $(bench_support)
+bench_malloc_habits_LINK = $(bench_link)
 
 bench_large_heap_SOURCES = bench/scaling/main.c $(bench_collector)
 bench_large_heap_LINK = $(bench_link)

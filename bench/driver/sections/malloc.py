@@ -11,6 +11,7 @@ from ..model import Case, Results, Variant, geometric_mean
 from ..report import ratio_column
 from ..texts import prose
 from . import Section
+from .habits import scales
 
 GLIBC = Variant("glibc")
 PROGRAMS = SOURCES / "malloc" / "programs"
@@ -46,7 +47,7 @@ def compare(bench: Bench, kind: str, cases: Sequence[Case], others: Sequence[Var
         title = f"{kind}: speed as a multiple of glibc's"
         ratios = [ratio_column(v.name, results.speedups(v, GLIBC)) for v in others]
         bench.report.table(title, ratios)
-        bench.report.chart(f"malloc-{kind.lower()}", ratio_bars(title, ratios))
+        bench.report.chart(f"malloc-{kind.lower().replace(' ', '-')}", ratio_bars(title, ratios))
     return results
 
 
@@ -76,6 +77,11 @@ def run(bench: Bench) -> None:
     if results.cases and "mimalloc" in others:
         speed = mean_speedup(results, gleaner, others["mimalloc"])
         report.at_least("Workloads: speed over mimalloc, geometric mean", speed, 0.9)
+
+    habits = bench.program("malloc-habits")
+    for scale in scales(bench):
+        other = [Case(name, [habits, name, scale]) for name in bench.menu(habits, GLIBC)]
+        compare(bench, f"Habits at {scale}", other, [*others.values(), gleaner])
 
     results = compare(bench, "Leak", [leaking], [gleaner])
     if results.cases:
