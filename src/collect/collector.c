@@ -102,7 +102,7 @@ static void begin_stress_cycle(void)
     if (schedule == SCHEDULE_MINOR && GC_gc_no % STRESS_MINORS_PER_MAJOR == 0)
         schedule = SCHEDULE_FULL;
     begin_automatically(schedule,
-                        schedule == SCHEDULE_CONCURRENT ? limits_longest_pause() / 2 : OS_FOREVER);
+                        schedule == SCHEDULE_CONCURRENT ? limits_pause_budget() : OS_FOREVER);
 }
 
 static bool may_collect(void)
@@ -167,11 +167,11 @@ bool collector_step(bool start)
     if (!may_collect())
         return false;
     if (cycle_is_under_way()) {
-        advance(min_size(limits_longest_pause() / 2, LONGEST_ASSIST));
+        advance(min_size(limits_pause_budget(), LONGEST_ASSIST));
     } else if (settings.enable_incremental) {
         collector_finish_sweep();
         if (start || planning_is_nearly_due())
-            begin_automatically(SCHEDULE_CONCURRENT, limits_longest_pause() / 2);
+            begin_automatically(SCHEDULE_CONCURRENT, limits_pause_budget());
     }
     return cycle_is_under_way();
 }

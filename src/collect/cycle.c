@@ -152,8 +152,7 @@ static void go_on_in_background(void)
     if (cycle.order.schedule == SCHEDULE_FULL)
         cycle.order.schedule = cycle.summary.schedule = SCHEDULE_CONCURRENT;
     if (cycle.order.pause_budget_ns != OS_FOREVER)
-        cycle.order.pause_budget_ns =
-            min_size(cycle.order.pause_budget_ns, limits_longest_pause() / 2);
+        cycle.order.pause_budget_ns = min_size(cycle.order.pause_budget_ns, limits_pause_budget());
     cycle.rounds = 0;
     cycle.written_pages = SIZE_MAX;
     cycle.next = STEP_LARGE_ROOTS;

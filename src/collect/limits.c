@@ -12,6 +12,7 @@
 #define LEAST_MALLOC_ALLOWANCE (16 * MIB)
 #define MOST_UNTRACKED_ROOTS (8 * MIB)
 #define LONGEST_PAUSE (5 * MILLISECOND)
+#define PAUSE_BUDGET MILLISECOND
 #define LONGEST_INCREMENTAL_PAUSE (2 * MILLISECOND)
 
 enum { CYCLES_BETWEEN_TRACKING_ATTEMPTS = 32 };
@@ -76,6 +77,11 @@ uint64_t limits_longest_pause(void)
     return max_size(GC_time_limit * MILLISECOND + client.time_limit_ns, 200 * MICROSECOND);
 }
 
+uint64_t limits_pause_budget(void)
+{
+    return settings.enable_incremental ? limits_longest_pause() / 2 : PAUSE_BUDGET;
+}
+
 /* A container's limit has to cover the tables and the rest of the process too. */
 static size_t most_goal(void)
 {
@@ -97,6 +103,7 @@ struct pacer_limits limits_for(const struct pacer *pacer)
         .least_allowance = max_size(least, client.least_allowance),
         .divisor = max_size(GC_free_space_divisor, 1),
         .longest_pause_ns = limits_longest_pause(),
+        .pause_budget_ns = limits_pause_budget(),
         .pauses_first = settings.enable_incremental,
         .can_track = may_try_tracking() && tracking_could_pay(pacer),
         .forced = settings.schedule,

@@ -7,7 +7,9 @@
 
 struct pacer_limits limits_for(const struct pacer *pacer);
 
+/* A cycle that would pause for longer is concurrent, and then each of its pauses has the budget. */
 uint64_t limits_longest_pause(void);
+uint64_t limits_pause_budget(void);
 
 /* Whether writes can be tracked. It asks the system if need be. */
 bool limits_can_track(void);

@@ -191,7 +191,7 @@ static struct plan usual_plan(const struct pacer *pacer, const struct pacer_limi
         (automatic && wants_concurrency(pacer, limits, room))) {
         plan.schedule = SCHEDULE_CONCURRENT;
         plan.trigger -= headroom(pacer, room);
-        plan.pause_budget_ns = limits->longest_pause_ns / 2;
+        plan.pause_budget_ns = limits->pause_budget_ns;
     } else if (automatic) {
         plan.pause_budget_ns = fallback_budget(limits);
     }

@@ -15,8 +15,9 @@ struct pacer_limits {
     size_t least_allowance;
     size_t divisor;
     uint64_t longest_pause_ns;
-    bool pauses_first; /* the program has asked for short pauses, whatever they cost */
-    bool can_track;    /* without write tracking, every cycle is full */
+    uint64_t pause_budget_ns; /* in a concurrent cycle */
+    bool pauses_first;        /* the program has asked for short pauses, whatever they cost */
+    bool can_track;           /* without write tracking, every cycle is full */
     enum schedule forced;
 };
 

@@ -38,6 +38,7 @@ static struct pacer_limits limits = {
     .least_allowance = 4 * MIB,
     .divisor = 3,
     .longest_pause_ns = 5 * MILLISECOND,
+    .pause_budget_ns = MILLISECOND,
     .can_track = true,
 };
 
@@ -73,8 +74,7 @@ static void check_plan(struct plan plan)
     REQUIRE(in_use < plan.trigger || (after_minor && plan.schedule != SCHEDULE_MINOR));
     REQUIRE(plan.trigger <= plan.goal);
     REQUIRE(limits.can_track || (plan.schedule == SCHEDULE_FULL && !plan.wants_protection));
-    REQUIRE(plan.schedule != SCHEDULE_CONCURRENT ||
-            plan.pause_budget_ns <= limits.longest_pause_ns);
+    REQUIRE(plan.schedule != SCHEDULE_CONCURRENT || plan.pause_budget_ns == limits.pause_budget_ns);
 }
 
 static struct tally run(struct program program, size_t mib_to_allocate)
