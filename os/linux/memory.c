@@ -74,6 +74,7 @@ bool os_memory_has_hole(struct range range)
 
 struct search {
     struct range within, run, longest;
+    size_t patience; /* in mappings */
 };
 
 static bool extend_anonymous_run(const struct mapping *mapping, void *context)
@@ -86,12 +87,14 @@ static bool extend_anonymous_run(const struct mapping *mapping, void *context)
         if (range_size(search->run) > range_size(search->longest))
             search->longest = search->run;
     }
-    return mapping->range.end < search->within.end;
+    return mapping->range.end < search->within.end && search->patience-- > 0;
 }
 
 struct range os_memory_anonymous_part(struct range range)
 {
-    struct search search = {.within = range};
+    /* Reading a line of the list takes about as long as scanning this much. */
+    const size_t bytes_per_mapping = 4096;
+    struct search search = {.within = range, .patience = range_size(range) / bytes_per_mapping};
     mappings_each(extend_anonymous_run, &search);
     return search.longest;
 }

@@ -133,9 +133,16 @@ static const char *open_descriptors(void)
     return NULL;
 }
 
+/* A child that was made without the fork handlers still has its parent's descriptors. With them it
+ * would miss its own writes, and erase the record of its parent's. */
+static bool is_opener(void)
+{
+    return SYSCALL(SYS_getpid) == opener;
+}
+
 const char *os_tracking_start(bool insist)
 {
-    if (is_still_ours(&faults) && is_still_ours(&pagemap))
+    if (is_opener() && is_still_ours(&faults) && is_still_ours(&pagemap))
         return NULL;
     os_tracking_forget();
     if (!insist && may_be_sandboxed())
@@ -152,15 +159,9 @@ static void set_protection(struct range range, uint64_t mode)
     SYSCALL(SYS_ioctl, faults.number, FAULT_PROTECT, &request);
 }
 
-/* A child that was made without the fork handlers would erase its parent's record of writes. */
-static bool may_protect(void)
-{
-    return SYSCALL(SYS_getpid) == opener;
-}
-
 void os_tracking_protect(struct range range)
 {
-    if (may_protect())
+    if (is_opener())
         set_protection(range, PROTECT);
 }
 
@@ -217,7 +218,7 @@ void os_tracking_each_written(struct range range, range_visitor *visit, void *co
 
 void os_tracking_take_written(struct range range, range_visitor *visit, void *context)
 {
-    if (scan_is_mended && may_protect())
+    if (scan_is_mended && is_opener())
         scan_for_writes(range, SCAN_PROTECTS, visit, context);
     else
         take_written_run_by_run(range, visit, context);

@@ -28,12 +28,17 @@ static void create_exit_key(void)
     has_exit_key = pthread_key_create(&exit_key, count_down_to_exit) == 0;
 }
 
+/* Before the program can take every key. The first keys also need no memory to be set. */
+__attribute__((constructor)) static void claim_exit_key(void)
+{
+    pthread_once(&exit_key_once, create_exit_key);
+}
+
 void os_thread_at_exit(void (*callback)(void))
 {
     exit_callback = callback;
-    pthread_once(&exit_key_once, create_exit_key);
-    /* The sanitizers end their own view of a thread in the very last round. Without a key, the next
-     * stop finds that the thread has gone. */
+    claim_exit_key();
+    /* The sanitizers end their own view of a thread in the very last round. */
     if (has_exit_key)
         pthread_setspecific(exit_key, (void *)(uintptr_t)(PTHREAD_DESTRUCTOR_ITERATIONS - 1));
 }

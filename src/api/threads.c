@@ -128,7 +128,7 @@ void GC_stop_world_external(void)
         world_resume();
         heap_unlock();
         world_let_others_run();
-        heap_lock();
+        api_lock_attached();
     }
 }
 

@@ -122,14 +122,19 @@ static bool is_whole(const struct seal *seal)
 }
 
 /* A seal may outlast its frame, and on a coroutine's stack it cannot be read safely. So after many
- * chances it counts as gone anyway. */
+ * chances it counts as gone anyway: twice as many each time, in case the finalizers are just long.
+ */
 static bool is_inside_finalizer(uintptr_t frame)
 {
-    enum { MOST_SKIPS = 1024 };
+    enum { FIRST_SKIPS = 1024, MOST_SKIPS = 1 << 24 };
     const uintptr_t seal = current.finalizing_frame;
     const struct thread *self = thread_self();
-    if (frame > seal || ++current.finalizer_skips >= MOST_SKIPS)
+    if (frame > seal)
         return false;
+    if (++current.finalizer_skips >= FIRST_SKIPS + current.finalizer_patience) {
+        current.finalizer_patience = (unsigned)min_size(2 * current.finalizer_skips, MOST_SKIPS);
+        return false;
+    }
     return self == NULL || !range_covers(self->stack, (struct range){frame, seal}) ||
            is_whole((const struct seal *)seal);
 }
@@ -138,6 +143,7 @@ static void break_seal(const struct seal *seal)
 {
     (void)seal;
     current.finalizing_frame = 0;
+    current.finalizer_patience = 0;
 }
 
 static NOINLINE void attend_under_seal(void)

@@ -13,8 +13,7 @@ struct large_root {
     uintptr_t scanned_to; /* below it, every protected page has been scanned with today's marks */
     uintptr_t cursor;     /* of the pass between pauses */
     size_t used_bytes;    /* below scanned_to */
-    struct range siftable;
-    bool met; /* in this pause */
+    bool met;             /* in this pause */
 };
 
 static struct vector large_roots;
@@ -36,7 +35,6 @@ bool root_is_large(const struct root *root)
            !heap_holds(root->range.start);
 }
 
-/* Any other page may hold a pointer though this process has no record of writing to it. */
 static struct range siftable_part(const struct root *root)
 {
     bool is_worth_it = root->source >= ROOT_LIBRARY && root->source != ROOT_MAPPING &&
@@ -139,7 +137,8 @@ static void scan_used(struct range pages, void *context)
 
 static void catch_up(struct marker *marker, struct large_root *root, struct range part)
 {
-    struct pass pass = {marker, root->siftable, 0};
+    struct pass pass = {
+        marker, range_size(root->pages) >= WORTH_SIFTING ? root->pages : (struct range){0}, 0};
     os_tracking_each_written(range_overlap(part, (struct range){0, root->scanned_to}), scan_used,
                              &pass);
     if (part.end > root->scanned_to) {
@@ -152,14 +151,14 @@ static void catch_up(struct marker *marker, struct large_root *root, struct rang
 
 struct large_scan large_roots_scan(struct marker *marker, const struct root *root, bool may_wait)
 {
-    struct range pages = range_shrink(root->range, os_page_size());
-    struct large_root *tracked = marking.wide ? NULL : find_or_add(pages);
+    struct range own = marking.wide ? (struct range){0} : os_memory_anonymous_part(root->range);
+    struct range pages = range_shrink(own, os_page_size());
+    struct large_root *tracked = range_is_empty(pages) ? NULL : find_or_add(pages);
     if (tracked == NULL) {
         marker_scan_now(marker, root->range, false);
         return (struct large_scan){.bytes = range_size(root->range)};
     }
     tracked->met = true;
-    tracked->siftable = siftable_part(root);
     marker_scan_now(marker, (struct range){root->range.start, pages.start}, false);
     marker_scan_now(marker, (struct range){pages.end, root->range.end}, false);
     const bool put_off = may_wait && tracked->scanned_to < pages.end;
@@ -170,11 +169,13 @@ struct large_scan large_roots_scan(struct marker *marker, const struct root *roo
 
 void large_roots_note_scanned(const struct root *root, size_t used_bytes)
 {
-    struct large_root *tracked = find(range_shrink(root->range, os_page_size()));
-    if (tracked != NULL) {
-        tracked->met = true;
-        tracked->scanned_to = tracked->pages.end;
-        tracked->used_bytes = used_bytes;
+    for (size_t i = 0; i < large_roots.count; i++) {
+        struct large_root *tracked = large_root_at(i);
+        if (range_covers(root->range, tracked->pages)) {
+            tracked->met = true;
+            tracked->scanned_to = tracked->pages.end;
+            tracked->used_bytes = used_bytes;
+        }
     }
 }
 

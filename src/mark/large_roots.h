@@ -5,6 +5,9 @@
  *
  * Such tables are sized for the worst case, so pages that were never written are not read at all.
  *
+ * Both hold only for private, anonymous memory. Any other can change with no write through this
+ * mapping, so it is read whole in every pause.
+ *
  * Everything here needs the heap lock. */
 #ifndef SRC_MARK_LARGE_ROOTS_H
 #define SRC_MARK_LARGE_ROOTS_H

@@ -121,7 +121,7 @@ static bool some_thread_is_in_own_region(void)
 {
     for_each_thread (thread)
         if (AO_int_load(&thread->state) == THREAD_HELD && thread->region.depth > 0 &&
-            !thread->region.implicit)
+            (!thread->region.implicit || thread->region.depth > 1))
             return true;
     return false;
 }

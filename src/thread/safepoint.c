@@ -17,17 +17,20 @@ bool snapshots_reserve(struct snapshots *snapshots, size_t words)
     const size_t wanted = snapshots->count + words + 2 * SPARE_WORDS;
     if (wanted <= snapshots->capacity)
         return true;
-    /* A handler must not take a snapshot in the buffer that has just been freed. */
-    uint64_t signals = os_signals_defer();
-    struct vector buffer = {snapshots->words, snapshots->count, snapshots->capacity * WORD_BYTES};
-    bool has_grown = vector_reserve(&buffer, WORD_BYTES, wanted);
-    snapshots->words = buffer.items;
-    snapshots->capacity = buffer.capacity_bytes / WORD_BYTES;
-    os_signals_restore(signals);
-    return has_grown;
+    const size_t capacity = max_size(wanted, 2 * snapshots->capacity);
+    uintptr_t *buffer = store_allocate(capacity * WORD_BYTES);
+    if (buffer == NULL)
+        return false;
+    for (size_t i = 0; i < snapshots->count; i++)
+        buffer[i] = snapshots->words[i];
+    /* The old one is never freed: this may be a signal handler that has interrupted its use. */
+    AO_compiler_barrier();
+    snapshots->words = buffer;
+    AO_compiler_barrier();
+    snapshots->capacity = capacity;
+    return true;
 }
 
-/* A plain loop, since a sanitizer's memcpy would object to what lies between variables. */
 static NOINLINE bool copy_frames(struct snapshots *snapshots, uintptr_t top)
 {
     const volatile uintptr_t *frames = __builtin_frame_address(0);
@@ -38,9 +41,7 @@ static NOINLINE bool copy_frames(struct snapshots *snapshots, uintptr_t top)
     /* The room is taken first, in case a signal handler takes a snapshot in the middle. */
     snapshots->count = first + words;
     snapshots->stack_pointer = (uintptr_t)frames;
-    AO_compiler_barrier();
-    for (size_t i = 0; i < words; i++)
-        snapshots->words[first + i] = frames[i];
+    snapshots_fill(snapshots, first, frames, words);
     return true;
 }
 

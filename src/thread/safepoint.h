@@ -24,6 +24,21 @@ static inline struct snapshot_level snapshot_level(const struct thread *self)
     return (struct snapshot_level){self->snapshots.count, self->snapshots.stack_pointer};
 }
 
+/* Fills room that has been taken. A signal handler may replace the buffer meanwhile. It is a plain
+ * loop, since a sanitizer's memcpy would object to what lies between variables. */
+static ALWAYS_INLINE void snapshots_fill(struct snapshots *snapshots, size_t first,
+                                         const volatile uintptr_t *from, size_t count)
+{
+    uintptr_t *buffer;
+    do {
+        AO_compiler_barrier();
+        buffer = snapshots->words;
+        for (size_t i = 0; i < count; i++)
+            buffer[first + i] = from[i];
+        AO_compiler_barrier();
+    } while (UNLIKELY(buffer != snapshots->words));
+}
+
 /* Copies the registers, and the stack up to `frame_top` if that is not 0. False, with nothing
  * taken, if there is no room. */
 bool snapshot_take(struct thread *self, uintptr_t frame_top);

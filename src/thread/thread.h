@@ -76,6 +76,7 @@ struct thread_locals {
     bool exiting;               /* nothing would tell the collector of its end any more */
     uintptr_t finalizing_frame; /* see finalizers_attend */
     unsigned finalizer_skips;
+    unsigned finalizer_patience;
 };
 
 INTERNAL OS_THREAD_LOCAL struct thread_locals thread_locals;

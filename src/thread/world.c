@@ -179,12 +179,19 @@ const char *world_stop(void)
 {
     if (process_id != 0 && os_process_id() != process_id)
         return "this process was not made by fork";
+    /* With no memory for a record, the caller may have been taken for a stranger. */
+    struct thread *as_stranger =
+        current.thread == NULL ? thread_with_id(os_thread_self().id) : NULL;
+    if (as_stranger != NULL)
+        thread_remove(as_stranger);
     struct attempt attempt;
     for (unsigned number = 1; (attempt = try_to_stop(number == MOST_ATTEMPTS)).may_pass; number++) {
         dismiss_all();
         nap(BREATHING_TIME << number);
     }
     is_stopped = attempt.failure == NULL;
+    if (!is_stopped)
+        AO_store(&breathing_until, os_now() + BREATHING_TIME);
     tell_client(GC_EVENT_THREAD_SUSPENDED);
     return attempt.failure;
 }

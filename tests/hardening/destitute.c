@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include "tests/hardening/usage.h"
+#include "tests/support/system.h"
 
 enum { STEP_KIB = 128, STEPS = 40 };
 
@@ -149,6 +150,36 @@ static void live_through(int resource, const char *figure, size_t spare_kib)
     CHECK(is_filled(root, 7, 100));
 }
 
+/* From here on the calls go straight to libc, so that the collector knows nothing of the thread. */
+#undef pthread_create
+#undef pthread_join
+
+static void *lift_limit_later(void *usual)
+{
+    await_stage(1);
+    sleep_milliseconds(20);
+    CHECK(setrlimit(RLIMIT_AS, usual) == 0);
+    await_stage(2);
+    return NULL;
+}
+
+/* The other thread cannot be given a record at first, so the call has to wait. */
+static void stop_the_world_in_want(void)
+{
+    struct rlimit usual;
+    pthread_t thread;
+    CHECK(getrlimit(RLIMIT_AS, &usual) == 0);
+    CHECK(pthread_create(&thread, NULL, lift_limit_later, &usual) == 0);
+    CHECK(setrlimit(RLIMIT_AS, &(struct rlimit){KIB, usual.rlim_max}) == 0);
+    CHECK(!GC_is_init_called());
+    reach_stage(1);
+    GC_stop_world_external();
+    GC_start_world_external();
+    reach_stage(2);
+    CHECK(pthread_join(thread, NULL) == 0);
+    collect();
+}
+
 /* run_in_child would start the collector in the parent. */
 static void check_shortage(int resource, const char *figure, size_t spare_kib)
 {
@@ -171,6 +202,7 @@ int main(void)
         check_shortage(RLIMIT_AS, "VmSize", kib);
         check_shortage(RLIMIT_DATA, "VmData", kib);
     }
+    stop_the_world_in_want();
     puts("ok");
     return EXIT_SUCCESS;
 }

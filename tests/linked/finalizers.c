@@ -309,6 +309,27 @@ TEST(that_allocate_do_not_nest)
     CHECK_THAT(firsts.total, >=, MOST);
 }
 
+static size_t depth, deepest;
+
+static void GC_CALLBACK allocate_at_length(void *object UNUSED, void *data UNUSED)
+{
+    if (++depth > deepest)
+        deepest = depth;
+    for (int i = 0; i < 1500; i++)
+        GC_FREE(GC_MALLOC_ATOMIC(200 * KIB));
+    depth--;
+    firsts.total++;
+}
+
+/* The first looks as if it had left by longjmp. */
+TEST(that_allocate_at_length_hardly_nest)
+{
+    drop_items(allocate_at_length);
+    collect();
+    CHECK_THAT(firsts.total, >=, MOST);
+    CHECK_THAT(deepest, <=, 2);
+}
+
 static jmp_buf way_out;
 
 static void GC_CALLBACK leave_once(void *object, void *data)

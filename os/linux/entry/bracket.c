@@ -77,8 +77,7 @@ static void move_snapshot_back(const struct interlude *interlude)
         return;
     snapshots->count = first + words;
     snapshots->stack_pointer = interlude->moved.stack_pointer;
-    AO_compiler_barrier();
-    __builtin_memcpy(snapshots->words + first, interlude->snapshot, words * WORD_BYTES);
+    snapshots_fill(snapshots, first, interlude->snapshot, words);
 }
 
 void interlude_begin(struct interlude *interlude)

@@ -124,3 +124,19 @@ TEST(snapshot_root_is_read_whole)
     churn_through_cycles(2);
     CHECK_KEPT(watch);
 }
+
+/* As a compiler of machine code, or a ring buffer, maps its memory twice. */
+TEST(root_written_through_another_view)
+{
+    int file = memfd_create("table", 0), access = PROT_READ | PROT_WRITE;
+    CHECK(file >= 0 && ftruncate(file, 4 * MIB) == 0);
+    char *root = mmap(NULL, 4 * MIB, access, MAP_SHARED, file, 0);
+    slot *view = mmap(NULL, 4 * MIB, access, MAP_SHARED, file, 0);
+    CHECK(root != MAP_FAILED && view != MAP_FAILED);
+    GC_add_roots(root, root + 4 * MIB);
+    churn_through_cycles(3);
+    struct watch *watch = watch_pages(view);
+    scrub_stack();
+    churn_through_cycles(2);
+    CHECK_INTACT(watch);
+}

@@ -58,6 +58,22 @@ TEST_WITH(on_an_early_kernel, BEFORE_INIT | UNLISTED)
     check_across(do_nothing);
 }
 
+static void check_from_the_start(void *unused UNUSED)
+{
+    check_across(do_nothing);
+}
+
+/* The parent gets its descriptors, though no memory to start with. */
+TEST_WITH(in_the_child_of_a_collector_that_could_not_start, BEFORE_INIT | UNLISTED)
+{
+    struct rlimit usual;
+    CHECK(getrlimit(RLIMIT_AS, &usual) == 0);
+    CHECK(setrlimit(RLIMIT_AS, &(struct rlimit){4096, usual.rlim_max}) == 0);
+    GC_enable_incremental();
+    CHECK(setrlimit(RLIMIT_AS, &usual) == 0 && !GC_is_init_called());
+    run_in_child(check_from_the_start, NULL);
+}
+
 TEST(undisturbed)
 {
     check_across(do_nothing);

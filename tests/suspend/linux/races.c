@@ -283,7 +283,29 @@ static void *allocate_and_read_key(void *key)
     return pthread_getspecific(*(pthread_key_t *)key);
 }
 
-/* The collector then cannot hear of a thread's end. */
+static void *block_until_cancelled(void *unused)
+{
+    churn(KIB);
+    GC_PREPARE_BLOCKING;
+    reach_stage(1);
+    pause();
+    GC_FINISH_BLOCKING;
+    return unused;
+}
+
+/* libc unmaps so large a stack at once, and the collector must have heard of the thread's end. */
+static void cancel_a_blocked_thread(void)
+{
+    pthread_t thread;
+    pthread_attr_t attributes;
+    CHECK(pthread_attr_init(&attributes) == 0);
+    CHECK(pthread_attr_setstacksize(&attributes, 64 * MIB) == 0);
+    CHECK(pthread_create(&thread, &attributes, block_until_cancelled, NULL) == 0);
+    await_stage(1);
+    CHECK(pthread_cancel(thread) == 0 && join_thread(thread) == PTHREAD_CANCELED);
+    collect();
+}
+
 TEST_WITH(every_key_is_taken, BEFORE_INIT)
 {
     pthread_key_t first, other;
@@ -293,5 +315,5 @@ TEST_WITH(every_key_is_taken, BEFORE_INIT)
     GC_INIT();
     CHECK(allocate_and_read_key(&first) == NULL);
     CHECK(join_thread(start_thread(allocate_and_read_key, &first)) == NULL);
-    check_stops_with(poll_once);
+    cancel_a_blocked_thread();
 }
