@@ -46,6 +46,7 @@ def parse_arguments(sections: dict[str, Section]) -> argparse.Namespace:
     add("--full-cycles", action="store_true", help="add Gleaner with GC_SCHEDULE=full")
     add("--all-cores-only", action="store_true", help="leave out the runs on one core")
     add("--set", type=setting, action="append", metavar="NAME=VALUE", help="a setting for Gleaner")
+    add("--warm", type=positive, metavar="MB", help="touch and free this much before each run")
     add("--time-limit", type=positive, default=300, metavar="SECONDS", help="for each run (300)")
     arguments = parser.parse_args()
     arguments.section = arguments.section or [n for n, s in sections.items() if s.by_default]
@@ -67,7 +68,8 @@ def run_sections(sections: dict[str, Section], arguments: argparse.Namespace, sc
         all_cores_only=arguments.all_cores_only,
         settings=dict(arguments.set or []),
     )
-    launcher = Launcher(options.build / "bench" / "measure", scratch, arguments.time_limit)
+    measure = options.build / "bench" / "measure"
+    launcher = Launcher(measure, scratch, arguments.time_limit, arguments.warm)
     if not launcher.measure.is_file():
         raise SetupError(f"{launcher.measure} is missing: run make bench-programs")
     output = arguments.output or options.build / "bench" / "results"

@@ -1,6 +1,7 @@
 """Runs one case under one variant, as a child of the small `measure` program."""
 
 import hashlib
+import mmap
 import os
 import re
 import shlex
@@ -25,6 +26,15 @@ def keep_one_core() -> None:
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
 
 
+def warm_memory(megabytes: int) -> None:
+    """Touch and free huge pages, so that a virtual machine's host has them ready."""
+    flags = mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS
+    with mmap.mmap(-1, megabytes * 10**6, flags) as memory:
+        memory.madvise(mmap.MADV_HUGEPAGE)
+        for offset in range(0, len(memory), 1 << 20):
+            memory[offset] = 1
+
+
 def describe_status(status: int) -> str:
     if status == -signal.SIGALRM:
         return "ran out of time"
@@ -36,6 +46,7 @@ class Launcher:
     measure: Path
     scratch: Path
     time_limit: int
+    warm_mb: int | None
 
     def run(self, case: Case, variant: Variant, *, prove: bool = True) -> tuple[Sample, str]:
         """Return the figures of a run, and a digest of the rest of its output."""
@@ -45,6 +56,8 @@ class Launcher:
         command = [str(word) for word in (variant.program or case.command[0], *case.command[1:])]
         report, output = self.scratch / "report", self.scratch / "output"
         assignments = [f"{name}={value}" for name, value in settings.items()]
+        if self.warm_mb:
+            warm_memory(self.warm_mb)
         with output.open("wb") as stdout:
             finished = subprocess.run(
                 [str(self.measure), str(report), str(self.time_limit), *assignments, *command],

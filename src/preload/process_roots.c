@@ -41,19 +41,26 @@ static void add_malloc_blocks_in(struct range range)
     }
 }
 
-static void add_malloc_blocks_of(const struct object *object, void *context)
+/* Adjacent objects are searched as one range. */
+static void extend_or_search(const struct object *object, void *context)
 {
-    (void)context;
-    add_malloc_blocks_in(object_range(object));
+    struct range *run = context;
+    if (run->end != object->start) {
+        add_malloc_blocks_in(*run);
+        run->start = object->start;
+    }
+    run->end = object_range(object).end;
 }
 
 /* A client of libgc may keep a block of malloc's where it has promised to keep no collected object.
  */
 static void add_malloc_blocks_of_client(void)
 {
+    struct range run = {0};
     for (size_t span = 0; (span = heap_next(MAP_SPANS, span)) != 0;)
         if (span_kind(span)->layout != LAYOUT_CONSERVATIVE)
-            span_each_object(span, STATE_IN_USE, add_malloc_blocks_of, NULL);
+            span_each_object(span, STATE_IN_USE, extend_or_search, &run);
+    add_malloc_blocks_in(run);
 }
 
 /* Without memory for the note, the stack is scanned. */
