@@ -34,12 +34,14 @@ static bool has_many_mark_procedures(void)
     return footprint_of_layout(LAYOUT_CLIENT_CODE) > footprint.span_bytes / 2;
 }
 
-/* Writes to a preloaded program's mappings are not tracked, so every pause reads them all. And one
- * that frees properly should not pay for faults. */
+/* Every pause reads all of a preloaded program's mappings, and searches every object that has a
+ * layout. And one that frees properly should not pay for faults. */
 static bool suits_preloaded(const struct pacer *pacer)
 {
-    return pacer->fruitless_streak == 0 && pacer->roots < pacer->scanned / 4 &&
-           pacer->roots < MOST_UNTRACKED_ROOTS;
+    size_t untracked = pacer->roots + footprint_of_layout(LAYOUT_DESCRIBED) +
+                       footprint_of_layout(LAYOUT_CLIENT_CODE);
+    return pacer->fruitless_streak == 0 && untracked < pacer->scanned / 4 &&
+           untracked < MOST_UNTRACKED_ROOTS;
 }
 
 static bool tracking_could_pay(const struct pacer *pacer)

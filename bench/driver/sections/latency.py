@@ -31,11 +31,9 @@ def tail(samples: Sequence[Sample]) -> Points:
 
 def run(bench: Bench) -> None:
     report, libgc, gleaner = bench.report, bench.libgc(), bench.gleaner()
-    variants = [
-        libgc,
-        libgc.with_settings("libgc, incremental", GC_ENABLE_INCREMENTAL="1"),
-        gleaner,
-    ]
+    incremental = libgc.with_settings("libgc, incremental", GC_ENABLE_INCREMENTAL="1")
+    # At 5 GB, libgc's incremental mode runs out of mappings and aborts.
+    variants = [libgc, *([] if bench.options.large else [incremental]), gleaner]
     if bench.options.full_cycles:
         variants.append(gleaner.with_settings("Gleaner, full cycles", GC_SCHEDULE="full"))
     if not bench.options.all_cores_only:

@@ -11,7 +11,8 @@ FLAT = 1.25
 
 def run(bench: Bench) -> None:
     report, gleaner = bench.report, bench.gleaner()
-    variants = [bench.libgc(), gleaner]
+    # libgc takes many minutes over 8 GB of lists.
+    variants = [gleaner] if bench.options.large else [bench.libgc(), gleaner]
     sizes = [80, 250] if bench.options.quick else [80, 250, 800]
     sizes += [2500, 8000] if bench.options.large else []
     heaps = {f"{shape} {mb} MB": (shape, mb) for shape in ("tree", "lists") for mb in sizes}
