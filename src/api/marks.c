@@ -68,6 +68,18 @@ void GC_clear_mark_bit(const void *address)
     cycle_distrust_marks();
 }
 
+/* Whether the object is a slot that some thread has yet to hand out. */
+static bool is_withheld(const struct object *object)
+{
+    for_each_thread (thread) {
+        const struct bin *bins = thread->cache.owned[object->kind];
+        if (bins != NULL &&
+            bin_withholds(&bins[heap.spans[object->span].size_class], slot_at(object->start)))
+            return true;
+    }
+    return false;
+}
+
 struct enumeration {
     GC_reachable_object_proc visit;
     void *data;
@@ -78,7 +90,7 @@ static void show_object(const struct object *object, void *context)
 {
     const struct enumeration *enumeration = context;
     if (!object_is_freed(object->start) &&
-        !(kinds[object->kind].uncollectable && threads_withhold(object)))
+        !(kinds[object->kind].uncollectable && is_withheld(object)))
         enumeration->visit((void *)object->start, object->bytes, enumeration->data);
 }
 

@@ -7,7 +7,6 @@
 #define LEAST_RETRY_GAP (512 * KIB)
 #define GOAL_HALF_LIFE (2.0 * SECOND)
 #define LARGE_HEAP (256.0 * MIB)
-#define INTOLERABLE_PAUSE (50.0 * MILLISECOND)
 #define AFFORDABLE_SHARE 0.05
 #define WORTH_A_TRIAL (200 * MICROSECOND)
 
@@ -158,7 +157,7 @@ static bool wants_concurrency(const struct pacer *pacer, const struct pacer_limi
     if (pause <= (double)limits->longest_pause_ns)
         return false;
     bool affordable = pause * pacer->allocation_rate < AFFORDABLE_SHARE * (double)room;
-    return affordable || limits->pauses_first || pause > INTOLERABLE_PAUSE ||
+    return affordable || limits->pauses_first || pause > (double)INTOLERABLE_PAUSE ||
            (double)pacer->major_live * (1 + growth) > LARGE_HEAP;
 }
 
@@ -174,8 +173,7 @@ static size_t headroom(const struct pacer *pacer, size_t room)
 /* A prediction can be far out: the first, or one from before the heap changed its shape. */
 static uint64_t fallback_budget(const struct pacer_limits *limits)
 {
-    return max_size(limits->longest_pause_ns,
-                    limits->pauses_first ? 0 : (uint64_t)INTOLERABLE_PAUSE);
+    return max_size(limits->longest_pause_ns, limits->pauses_first ? 0 : INTOLERABLE_PAUSE);
 }
 
 static struct plan usual_plan(const struct pacer *pacer, const struct pacer_limits *limits)

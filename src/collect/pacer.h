@@ -8,6 +8,9 @@
 
 #include "src/base/settings.h"
 
+/* The longest that a full cycle is planned, or by default allowed, to pause. */
+#define INTOLERABLE_PAUSE (50 * MILLISECOND)
+
 /* What the program and the system allow. Sizes are bytes. */
 struct pacer_limits {
     size_t least_goal;

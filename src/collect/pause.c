@@ -7,6 +7,7 @@
 #include "src/base/phases.h"
 #include "src/collect/finalizers.h"
 #include "src/collect/links.h"
+#include "src/collect/pacer.h"
 #include "src/heap/sweep.h"
 #include "src/mark/large_roots.h"
 #include "src/mark/neighbours.h"
@@ -17,7 +18,6 @@
 #include "src/thread/world.h"
 
 #define WORTH_SHARING MIB
-#define AMPLE_BUDGET (50 * MILLISECOND)
 #define SETTLING_TIME (200 * MICROSECOND)
 #define BETWEEN_QUESTIONS MILLISECOND
 
@@ -68,9 +68,11 @@ static const char *stop_with_roots_settled(void)
     }
 }
 
+/* A full cycle's budget is only a safety net. */
 static bool is_unhurried(void)
 {
-    return now_pausing.order->budget_ns >= AMPLE_BUDGET && now_pausing.order->should_stop == NULL;
+    return now_pausing.order->budget_ns >= INTOLERABLE_PAUSE &&
+           now_pausing.order->should_stop == NULL;
 }
 
 static void mark_whole(const struct root *root)

@@ -42,21 +42,6 @@ static struct range siftable_part(const struct root *root)
     return is_worth_it ? os_memory_anonymous_part(root->range) : (struct range){0};
 }
 
-static void each_used(struct range range, struct range siftable, range_visitor *visit,
-                      void *context)
-{
-    siftable = range_overlap(siftable, range);
-    if (range_is_empty(siftable)) {
-        visit(range, context);
-        return;
-    }
-    if (range.start < siftable.start)
-        visit((struct range){range.start, siftable.start}, context);
-    os_memory_each_written(siftable, visit, context);
-    if (siftable.end < range.end)
-        visit((struct range){siftable.end, range.end}, context);
-}
-
 struct sifting {
     enum root_source source;
     root_visitor *visit;
@@ -65,16 +50,21 @@ struct sifting {
 static void visit_part(struct range part, void *context)
 {
     const struct sifting *sifting = context;
-    sifting->visit(&(struct root){part, sifting->source, part.start});
+    if (!range_is_empty(part))
+        sifting->visit(&(struct root){part, sifting->source, part.start});
 }
 
 void root_each_used_part(const struct root *root, root_visitor *visit)
 {
     struct range siftable = siftable_part(root);
-    if (range_is_empty(siftable))
+    if (range_is_empty(siftable)) {
         visit(root);
-    else
-        each_used(root->range, siftable, visit_part, &(struct sifting){root->source, visit});
+        return;
+    }
+    struct sifting sifting = {root->source, visit};
+    visit_part((struct range){root->range.start, siftable.start}, &sifting);
+    os_memory_each_written(siftable, visit_part, &sifting);
+    visit_part((struct range){siftable.end, root->range.end}, &sifting);
 }
 
 void large_roots_reset(void)
@@ -117,7 +107,6 @@ static struct large_root *find_or_add(struct range pages)
 
 struct pass {
     struct marker *marker;
-    struct range siftable;
     size_t bytes;
 };
 
@@ -130,20 +119,20 @@ static void protect_and_scan(struct range pages, void *context)
 }
 
 /* A page that is passed over stays unprotected, so it counts as written and comes up again. */
-static void scan_used(struct range pages, void *context)
+static void sift_and_scan(struct range pages, void *context)
 {
-    each_used(pages, ((const struct pass *)context)->siftable, protect_and_scan, context);
+    os_memory_each_written(pages, protect_and_scan, context);
 }
 
 static void catch_up(struct marker *marker, struct large_root *root, struct range part)
 {
-    struct pass pass = {
-        marker, range_size(root->pages) >= WORTH_SIFTING ? root->pages : (struct range){0}, 0};
-    os_tracking_each_written(range_overlap(part, (struct range){0, root->scanned_to}), scan_used,
-                             &pass);
+    range_visitor *scan =
+        range_size(root->pages) >= WORTH_SIFTING ? sift_and_scan : protect_and_scan;
+    struct pass pass = {marker, 0};
+    os_tracking_each_written(range_overlap(part, (struct range){0, root->scanned_to}), scan, &pass);
     if (part.end > root->scanned_to) {
         pass.bytes = 0;
-        scan_used((struct range){root->scanned_to, part.end}, &pass);
+        scan((struct range){root->scanned_to, part.end}, &pass);
         root->used_bytes += pass.bytes;
         root->scanned_to = part.end;
     }

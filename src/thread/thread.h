@@ -124,18 +124,6 @@ void thread_remove(struct thread *thread);
 /* Gives the calling thread a record in that role. */
 struct thread *thread_enrol(enum thread_role role);
 
-/* Whether the object is a slot that some thread has yet to hand out. */
-static inline bool threads_withhold(const struct object *object)
-{
-    for_each_thread (thread) {
-        const struct bin *bins = thread->cache.owned[object->kind];
-        if (bins != NULL &&
-            bin_withholds(&bins[heap.spans[object->span].size_class], slot_at(object->start)))
-            return true;
-    }
-    return false;
-}
-
 /* In the child of a fork, only the calling thread is left. */
 void threads_after_fork(void);
 
